@@ -1,0 +1,1 @@
+"""What every detector shares: reports, bundles, limits and errors."""

@@ -1,0 +1,34 @@
+"""The one place that loads and runs ONNX models."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+# onnxruntime reads this once, as it loads, and reports usage to its maker without it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+_ERRORS_ONLY = 3
+
+
+class Network:
+    """An ONNX model, ready to run on the CPU."""
+
+    def __init__(self, model: bytes | Path, *, threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = _ERRORS_ONLY
+        # Idle threads would otherwise burn CPU between runs.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(
+            model, options, providers=["CPUExecutionProvider"]
+        )
+
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        """All the model's outputs, in its own order."""
+        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        return outputs

@@ -1,0 +1,1 @@
+"""Find QR codes and judge where they lead."""

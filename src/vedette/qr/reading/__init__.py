@@ -1,0 +1,1 @@
+"""From a picture to its codes and the words around them."""

@@ -1,0 +1,1 @@
+"""The training kit. Needs the `[train]` extra."""
