@@ -32,3 +32,7 @@ class Network:
         """All the model's outputs, in its own order."""
         outputs: list[NDArray[Any]] = self._session.run(None, inputs)
         return outputs
+
+    def metadata(self) -> dict[str, str]:
+        """The notes that the model's author stored in it."""
+        return dict(self._session.get_modelmeta().custom_metadata_map)

@@ -1,0 +1,30 @@
+"""Plane geometry of codes and lines of text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vedette.qr.reading.found import Corners
+
+Points = NDArray[np.float64]
+"""(..., 2): x and y."""
+
+
+def to_corners(points: ArrayLike) -> Corners:
+    """Four points, rounded to whole pixels."""
+    a, b, c, d = ((round(x), round(y)) for x, y in np.asarray(points).tolist())
+    return a, b, c, d
+
+
+def rows_of(outlines: Sequence[ArrayLike]) -> list[list[int]]:
+    """Indices of outlines in reading order: rows from the top, each from the left."""
+    boxes = [(*np.min(outline, axis=0), *np.max(outline, axis=0)) for outline in outlines]
+    rows: list[list[int]] = []
+    for index in sorted(range(len(boxes)), key=lambda i: boxes[i][1] + boxes[i][3]):
+        _, top, _, bottom = boxes[index]
+        if rows and (top + bottom) / 2 < boxes[rows[-1][0]][3]:
+            rows[-1].append(index)
+        else:
+            rows.append([index])
+    return [sorted(row, key=lambda i: boxes[i][0]) for row in rows]

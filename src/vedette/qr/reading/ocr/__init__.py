@@ -1,0 +1,1 @@
+"""Optical character recognition with the PP-OCR models that rapidocr ships."""
