@@ -28,3 +28,11 @@ def rows_of(outlines: Sequence[ArrayLike]) -> list[list[int]]:
         else:
             rows.append([index])
     return [sorted(row, key=lambda i: boxes[i][0]) for row in rows]
+
+
+def contains(outline: Points, points: Points) -> NDArray[np.bool_]:
+    """Whether each point is inside a convex outline, whichever way that winds."""
+    sides = np.roll(outline, -1, axis=0) - outline
+    offsets = points[..., None, :] - outline
+    turns = sides[:, 0] * offsets[..., 1] - sides[:, 1] * offsets[..., 0]
+    return np.asarray((turns >= 0).all(axis=-1) | (turns <= 0).all(axis=-1))

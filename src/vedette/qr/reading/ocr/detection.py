@@ -10,9 +10,12 @@ from vedette.qr.reading.ocr.models import load_network
 STRIDE = 32
 """The sides of a picture must be multiples of this."""
 
-_TEXT_PROBABILITY = 0.3
-_MIN_LINE_PROBABILITY = 0.5
-_GROWTH = 1.6
+# The network was trained on blue, green and red, scaled by ImageNet's figures in this order.
+_MEAN = 255 * np.array([0.485, 0.456, 0.406], dtype=np.float32)[:, None, None]
+_DEVIATION = 255 * np.array([0.229, 0.224, 0.225], dtype=np.float32)[:, None, None]
+_TEXT_PROBABILITY = 0.2
+_MIN_LINE_PROBABILITY = 0.45
+_GROWTH = 1.4
 """The network marks the core of a line, which grows by this times its area over its perimeter."""
 
 
@@ -24,7 +27,7 @@ class LineDetector:
 
     def find(self, pixels: NDArray[np.uint8]) -> list[Points]:
         """A rectangle around each line of a (height, width, 3) RGB picture, clockwise."""
-        tensor = pixels.transpose(2, 0, 1)[None, ::-1] / np.float32(127.5) - 1
+        tensor = (pixels.transpose(2, 0, 1)[None, ::-1] - _MEAN) / _DEVIATION
         probability = self._network.run({"x": tensor})[0][0, 0]
         marked = (probability > _TEXT_PROBABILITY).astype(np.uint8)
         contours, _ = cv2.findContours(marked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
