@@ -14,6 +14,14 @@ import onnxruntime
 
 _ERRORS_ONLY = 3
 
+# With one pool of working memory for all models, the peak is the largest's and not their sum.
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    ),
+    onnxruntime.OrtArenaCfg({}),
+)
+
 
 class Network:
     """An ONNX model, ready to run on the CPU."""
@@ -22,6 +30,9 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = _ERRORS_ONLY
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        # Inputs vary in size, and a memory plan for each size would only add to the peak.
+        options.enable_mem_pattern = False
         # Idle threads would otherwise burn CPU between runs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(

@@ -122,11 +122,8 @@ def layout_of(version: int) -> Layout:
 
     # Data winds up and down in pairs of columns from the right, stepping over the timing column.
     rights = [right - (right <= 6) for right in range(size - 1, 0, -2)]
-    rows = np.arange(size)[:, None] * size
-    path = np.concatenate(
-        [rows[:: 1 if turn % 2 else -1] + (right, right - 1) for turn, right in enumerate(rights)],
-        axis=None,
-    )
+    pair = np.arange(size)[:, None] * size - np.arange(2)
+    path = np.ravel([pair[:: 1 if turn % 2 else -1] + right for turn, right in enumerate(rights)])
     path = path[(fixed.flat[path] == 0) & ~np.isin(path, format_places)]
     return Layout(version, size, fixed, format_places, path[: len(path) // 8 * 8].reshape(-1, 8))
 

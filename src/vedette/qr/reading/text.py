@@ -1,33 +1,21 @@
 """Read the text around codes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
 from vedette.qr.reading.found import Corners
-from vedette.qr.reading.geometry import Points, contains, rows_of
-from vedette.qr.reading.ocr.detection import STRIDE, LineDetector
+from vedette.qr.reading.geometry import Points, rows_of
+from vedette.qr.reading.ocr.detection import LineDetector
 from vedette.qr.reading.ocr.lines import cut_strip, extent, orient
-from vedette.qr.reading.ocr.recognition import LineRecognizer
+from vedette.qr.reading.ocr.recognition import MIN_SQUEEZE, LineRecognizer
 
-_DETECTION_GAIN = 230
-"""Lines are sought in this many pixels per pixel of the picture's mean side."""
-_MAX_DETECTION_PIXELS = 750_000
-_MAX_DETECTION_SIDE = 4096
-_MAX_ENLARGEMENT = 1.5
-
-_SQUEEZE = 0.8
-"""Reading costs by the width of a line, and most type is still clear when narrowed this much."""
-_SURE = 0.9
-_MIN_CONFIDENCE = 0.5
-_MAX_LINE_HEIGHTS = 1500
-"""How much text is read, nearest to a code first: about 4,000 letters."""
+_MAX_STRIP_PIXELS = 120_000
+"""The total width of the lines read in one picture, nearest to a code first: 8,000 letters."""
 _MAX_DISTANCE_RATIO = 2.0
 """A line belongs to its nearest code, and to any other that is at most this much further."""
 
@@ -38,6 +26,10 @@ class _Line:
     box: Points
     distances: NDArray[np.float64]
     """To each code, in pixels."""
+
+    def belongs_to(self, code: int) -> bool:
+        reach = _MAX_DISTANCE_RATIO * self.distances.min() + extent(self.box)[1]
+        return bool(self.distances[code] <= reach)
 
 
 class TextReader:
@@ -58,82 +50,39 @@ class TextReader:
         """The text around each code, as lines in reading order."""
         if not codes:
             return []
-        outlines = np.array(codes, dtype=np.float64)
-        lines = self._read_lines(image, self._find_boxes(image, outlines), outlines)
+        lines = _in_reading_order(self._read_lines(image, np.array(codes, dtype=np.float64)))
         return [
-            _in_reading_order([line for line in lines if _belongs(line, code)])
+            "\n".join(line.text for line in lines if line.belongs_to(code))
             for code in range(len(codes))
         ]
 
-    def _find_boxes(self, image: Image, outlines: Points) -> list[Points]:
-        pixels = _overview(image)
-        scale = np.divide(pixels.shape[1::-1], image.size)
-        _blank(pixels, outlines * scale)
-        boxes = [box / scale for box in self._detector.find(pixels)]
-        return [box for box in boxes if not any(contains(o, box.mean(axis=0)) for o in outlines)]
-
-    def _read_lines(self, image: Image, boxes: list[Points], outlines: Points) -> list[_Line]:
-        # A code may be stuck on sideways, so it only settles which way upright lines run.
-        code_right = outlines[0, 1] - outlines[0, 0]
-        rightward = np.array([1.0, 0.9 * np.sign(code_right[1]) or 0.5])
-        placed = [(box, _distances(box, outlines)) for box in boxes]
-        lines, budget = [], float(_MAX_LINE_HEIGHTS)
+    def _read_lines(self, image: Image, codes: Points) -> list[_Line]:
+        # A code may be stuck on sideways, so it only suggests which way upright lines run.
+        # Each line that is read then adds its own direction.
+        rightward = np.array([1.0, 0.5 if codes[0, 1, 1] >= codes[0, 0, 1] else -0.5])
+        placed = [(box, _distances(box, codes)) for box in self._detector.find(image, codes)]
+        lines, budget, squeeze = [], _MAX_STRIP_PIXELS, MIN_SQUEEZE
         for found, distances in sorted(placed, key=lambda pair: pair[1].min()):
-            text, box = self._read_line(image, orient(found, rightward))
-            length, height = extent(box)
-            if text:
-                lines.append(_Line(text, box, distances))
-                rightward += (box[1] - box[0]) / length * len(text) / 10
-            budget -= length / height + 2
+            box = orient(found, rightward)
+            reading = self._recognizer.read(cut_strip(image, box), squeeze)
+            if reading.text:
+                box = np.roll(box, 2, axis=0) if reading.upside_down else box
+                lines.append(_Line(reading.text, box, distances))
+                rightward += (box[1] - box[0]) / extent(box)[0] * len(reading.text) / 10
+                squeeze = reading.best_squeeze
+            budget -= reading.cost_pixels
             if budget < 0:
                 break
         return lines
 
-    def _read_line(self, image: Image, box: Points) -> tuple[str, Points]:
-        """The text in a box, or "", and the box turned the way that it was read."""
-        best = (_MIN_CONFIDENCE, "", box)
-        for turned, squeeze in ((box, _SQUEEZE), (box, 1.0), (np.roll(box, 2, axis=0), _SQUEEZE)):
-            text, confidence = self._recognizer.read(cut_strip(image, turned, squeeze=squeeze))
-            if confidence > best[0]:
-                best = (confidence, text, turned)
-            if confidence >= _SURE:
-                break
-        return best[1:]
 
-
-def _overview(image: Image) -> NDArray[np.uint8]:
-    """The picture as RGB, at the size at which lines are sought."""
-    side = math.sqrt(image.width * image.height)
-    pixels = min(_DETECTION_GAIN * side, _MAX_DETECTION_PIXELS)
-    scale = min(math.sqrt(pixels) / side, _MAX_ENLARGEMENT, _MAX_DETECTION_SIDE / max(image.size))
-    width, height = (max(1, round(length * scale / STRIDE)) * STRIDE for length in image.size)
-    reduced = np.asarray(image.reduce(max(1, int(1 / scale))).convert("RGB"))
-    return np.asarray(cv2.resize(reduced, (width, height), interpolation=cv2.INTER_AREA))
-
-
-def _blank(pixels: NDArray[np.uint8], outlines: Points) -> None:
-    """Paint over each code in the colour around it, or it would be read as letters."""
-    for outline in outlines:
-        centre = outline.mean(axis=0)
-        grown = np.rint(centre + (outline - centre) * 1.04).astype(np.int32)
-        x, y = np.clip(grown, 0, np.subtract(pixels.shape[1::-1], 1)).T
-        cv2.fillConvexPoly(pixels, grown, np.median(pixels[y, x], axis=0).tolist())
-
-
-def _distances(box: Points, outlines: Points) -> NDArray[np.float64]:
+def _distances(box: Points, codes: Points) -> NDArray[np.float64]:
     """The gap between a box and each code."""
-    before, after = outlines.min(axis=1) - box.max(axis=0), box.min(axis=0) - outlines.max(axis=1)
+    before, after = codes.min(axis=1) - box.max(axis=0), box.min(axis=0) - codes.max(axis=1)
     return np.asarray(np.linalg.norm(np.maximum(before, after).clip(min=0), axis=1))
 
 
-def _belongs(line: _Line, code: int) -> bool:
-    slack = extent(line.box)[1]
-    return bool(line.distances[code] <= _MAX_DISTANCE_RATIO * line.distances.min() + slack)
-
-
-def _in_reading_order(lines: list[_Line]) -> str:
-    if not lines:
-        return ""
-    x, y = np.sum([line.box[1] - line.box[0] for line in lines], axis=0)
+def _in_reading_order(lines: list[_Line]) -> list[_Line]:
+    x, y = sum((line.box[1] - line.box[0] for line in lines), np.zeros(2))
     rows = rows_of([line.box @ [(x, -y), (y, x)] for line in lines])
-    return "\n".join(lines[index].text for row in rows for index in row)
+    return [lines[index] for row in rows for index in row]

@@ -12,7 +12,6 @@ from vedette.qr.reading.ocr.recognition import LINE_HEIGHT
 
 _MIN_ELONGATION = 1.5
 """A squarer box holds a letter or two, and its shape does not tell which way they run."""
-_MIN_STRIP_WIDTH = 24
 _MAX_STRIP_WIDTH = 3200
 
 
@@ -30,23 +29,21 @@ def extent(box: Points) -> tuple[float, float]:
     return math.dist(box[0], box[1]), math.dist(box[0], box[3])
 
 
-def cut_strip(image: Image, box: Points, *, squeeze: float) -> NDArray[np.uint8]:
-    """(LINE_HEIGHT, width, 3): an oriented box as RGB, at `squeeze` times its natural width."""
+def cut_strip(image: Image, box: Points) -> NDArray[np.uint8]:
+    """(LINE_HEIGHT, width, 3): an oriented box as RGB."""
     length, height = extent(box)
-    width = round(LINE_HEIGHT * squeeze * length / height)
-    width = min(max(width, _MIN_STRIP_WIDTH), _MAX_STRIP_WIDTH)
+    width = min(math.ceil(LINE_HEIGHT * length / height), _MAX_STRIP_WIDTH)
     left, top = np.clip(np.floor(box.min(axis=0)), 0, np.subtract(image.size, 1))
     right, bottom = np.clip(np.ceil(box.max(axis=0)), (left + 1, top + 1), image.size)
     factor = max(1, int(height / LINE_HEIGHT))
     crop = image.reduce(factor, (int(left), int(top), int(right), int(bottom))).convert("RGB")
     origin, end, _, foot = (box - (left, top)) / factor - 0.5
-    # Warping does not average, so it draws the strip twice as wide for resizing to do that.
-    along, down = (end - origin) / (2 * width), (foot - origin) / LINE_HEIGHT
-    wide = cv2.warpAffine(
+    along, down = (end - origin) / width, (foot - origin) / LINE_HEIGHT
+    strip = cv2.warpAffine(
         np.asarray(crop),
         np.column_stack([along, down, origin + (along + down) / 2]),
-        (2 * width, LINE_HEIGHT),
+        (width, LINE_HEIGHT),
         flags=cv2.WARP_INVERSE_MAP | cv2.INTER_CUBIC,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    return np.asarray(cv2.resize(wide, (width, LINE_HEIGHT), interpolation=cv2.INTER_AREA))
+    return np.asarray(strip)
