@@ -48,3 +48,9 @@ def contained(findings: Findings, scope: Scope, kind: str) -> Findings:
             yield from findings
     except InputError as error:
         yield scope.gap(error.code, error.message)
+
+
+def locked(kind: str, scope: Scope) -> InputError:
+    """The error for something that none of the given passwords opens."""
+    advice = "no --password that was given opens it" if scope.passwords else "give --password"
+    return InputError("input.encrypted", f"The {kind} is encrypted; {advice}.")

@@ -1,26 +1,143 @@
 """Recognises a file by its content, and loads its reader only then."""
 
+import re
 from dataclasses import dataclass
 from importlib import import_module
 
 from vedette.core.errors import InputError
 from vedette.qr.carriers.images import is_picture
+from vedette.qr.carriers.mailbox import is_mbox
 from vedette.qr.carriers.scope import Findings, Scope
 
 
 @dataclass(frozen=True)
 class Format:
-    """A kind of file, and the module of this package whose `read` opens it."""
+    """A kind of file, and the function of this package, as "module.function", that reads it."""
 
     name: str
-    module: str
+    reader: str | None = None
+    shows_pictures: bool = True
 
     def read(self, content: bytes, scope: Scope) -> Findings:
-        findings: Findings = import_module(f"{__package__}.{self.module}").read(content, scope)
-        return findings
+        if self.reader is not None:
+            module, _, function = self.reader.partition(".")
+            yield from getattr(import_module(f"{__package__}.{module}"), function)(content, scope)
+        elif self.shows_pictures:
+            raise InputError(
+                "input.unsupported",
+                f"The file is {self.name}, which Vedette does not open; scan its contents or a "
+                "screenshot of it.",
+            )
+        elif not scope.place:
+            raise unknown_format(self.name)
+
+
+def unknown_format(name: str = "of an unknown kind") -> InputError:
+    """The error for a file that is not something Vedette looks for codes in."""
+    return InputError(
+        "input.unknown_format",
+        f"The file is {name}; Vedette reads pictures, PDFs, mail, web pages, office documents "
+        "and ZIP archives.",
+    )
+
+
+_PICTURE = Format("picture", "images.read")
+_PDF = Format("PDF", "pdf.read")
+_ZIP = Format("archive or document", "archive.read")
+_MAILBOX = Format("mailbox", "mailbox.read")
+_MAIL = Format("mail", "mail.read")
+_HTML = Format("web page", "webpage.read")
+_TEXT = Format("text", "text.read")
+
+_SIGNATURES = {
+    rb"%PDF-": _PDF,
+    rb"PK(?:\x03\x04|\x05\x06)": _ZIP,
+    rb"\x1f\x8b\x08": Format("gzip file", "archive.read_gzip"),
+    rb".{257}ustar[\0 ]": Format("tar archive", "archive.read_tar"),
+    rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": Format("Outlook or Office file", "outlook.read"),
+    rb"\x78\x9f\x3e\x22": Format("winmail.dat", "tnef.read"),
+    rb"\{\\rt": Format("RTF document", "rtf.read"),
+    rb"\x01\0\0\0.{36} EMF": Format("EMF picture", "metafile.read_emf"),
+    rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]": Format("WMF picture", "metafile.read_wmf"),
+    rb"\xff\xfe|\xfe\xff": Format("text", "text.read_utf16"),
+    rb"Rar!\x1a\x07": Format("a RAR archive"),
+    rb"7z\xbc\xaf\x27\x1c": Format("a 7z archive"),
+    rb"BZh\d1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|MSCF\0": Format("a compressed archive"),
+    rb"%!PS|\xc5\xd0\xd3\xc6": Format("PostScript"),
+    rb"\xff\x0a|\0\0\0\x0cJXL ": Format("a JPEG XL picture"),
+    rb"\x30.{1,4}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03|\s*-----BEGIN PGP MESSAGE": Format(
+        "encrypted mail", "mail.refuse_encrypted"
+    ),
+    rb"ID3[\x02-\x04]|\xff[\xf3\xfb]|RIFF....WAVE|fLaC|#!AMR|....ftypM4A ": Format(
+        "a sound recording", shows_pictures=False
+    ),
+    rb"....ftyp|\x1a\x45\xdf\xa3|RIFF....AVI ": Format("a video"),
+    rb"(?:\0\x01\0\0|OTTO|true|ttcf)\0|wOF[F2]|.{34}LP\0\0": Format("a font", shows_pictures=False),
+    rb"\0\x05\x16\x07|\0\0\0\x01Bud1": Format("macOS folder data", shows_pictures=False),
+    rb"\x30\x82..\x30\x82": Format("a certificate", shows_pictures=False),
+}
+_SIGNED = re.compile(b"|".join(b"(%s)" % signature for signature in _SIGNATURES), re.DOTALL)
+
+_HEAD_BYTES = 4096
+_MAIL_HEAD_BYTES = 262_144
+_BINARY = re.compile(rb"[\0-\x08\x0e-\x19\x1c-\x1f]")
+_BINARY_SHARE = 0.02
+_HEADERS = re.compile(rb"[!-9;-~]+[ \t]*:.*(?:\n[^\r\n].*)*")
+_MAIL_HEADER = re.compile(
+    rb"^(from|to|subject|date|received|message-id|return-path|mime-version|content-type)[ \t]*:",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SVG = re.compile(
+    rb"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>|\s)*+<(?:\w+:)?svg\b", re.DOTALL
+)
+_HTML_TAG = re.compile(
+    rb"<(?:!doctype html|html|body|div|table|img|svg|script|style|iframe|pre|span|font|p|br)[\s>/]",
+    re.IGNORECASE,
+)
+
+
+def by_signature(content: bytes) -> Format | None:
+    """The format that a file's first bytes declare, if they declare one."""
+    if is_picture(content):
+        return _PICTURE
+    signature = _SIGNED.match(content)
+    return (
+        list(_SIGNATURES.values())[signature.lastindex - 1]
+        if signature and signature.lastindex
+        else None
+    )
 
 
 def identify(content: bytes) -> Format:
-    if is_picture(content):
-        return Format("picture", "images")
-    raise InputError("input.unknown_format", "The file is not of a kind that Vedette reads.")
+    """The format of a file. Its name is never asked: the sender chose that."""
+    if declared := by_signature(content):
+        return declared
+    head = trim_start(content[:_MAIL_HEAD_BYTES])
+    if is_mbox(head):
+        return _MAILBOX
+    if _is_mail(head):
+        return _MAIL
+    # PDF readers and Word both accept a file that has something else in front.
+    if b"%PDF-" in content[:1024] and b"endobj" in content:
+        return _PDF
+    if b"PK\x03\x04" in content:
+        return _ZIP
+    if head[:15].upper() == b"BEGIN:VCALENDAR":
+        return Format("invitation", "invitation.read")
+    if _SVG.match(head):
+        return Format("SVG picture", "svg.read")
+    sample = head[:_HEAD_BYTES]
+    if len(_BINARY.findall(sample)) > _BINARY_SHARE * len(sample):
+        raise unknown_format()
+    return _HTML if _HTML_TAG.search(content) else _TEXT
+
+
+def trim_start(content: bytes) -> bytes:
+    """Without the byte-order mark and blank lines that editors and exports put in front."""
+    return content.removeprefix(b"\xef\xbb\xbf").lstrip()
+
+
+def _is_mail(head: bytes) -> bool:
+    headers = _HEADERS.match(head)
+    names = {name.lower() for name in _MAIL_HEADER.findall(headers[0])} if headers else set()
+    return len(names) > 1 or b"content-type" in names

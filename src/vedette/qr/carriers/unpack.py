@@ -7,7 +7,7 @@ from vedette.core.limits import DEFAULT_LIMITS, Limits
 from vedette.qr.carriers.damage import parsing
 from vedette.qr.carriers.formats import identify
 from vedette.qr.carriers.parts import Gap, Picture
-from vedette.qr.carriers.scope import Budget, BudgetSpentError, Part, Scope
+from vedette.qr.carriers.scope import PART_BYTES, Budget, BudgetSpentError, Part, Scope
 
 
 def unpack(
@@ -46,7 +46,7 @@ def _read(content: bytes, scope: Scope) -> Iterator[Picture | Gap]:
 
 
 def _read_part(part: Part) -> Iterator[Picture | Gap]:
-    part.scope.budget.spend(len(part.content))
+    part.scope.budget.spend(PART_BYTES + len(part.content))
     try:
         if part.content:
             yield from _read(part.content, part.scope.deeper())

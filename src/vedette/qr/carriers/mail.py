@@ -1,0 +1,89 @@
+"""Reads a mail: its bodies, the pictures they show, and its attachments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vedette.core.errors import InputError
+from vedette.qr.carriers import mime, text
+from vedette.qr.carriers.damage import contained
+from vedette.qr.carriers.formats import by_signature, trim_start
+from vedette.qr.carriers.parts import Gap
+from vedette.qr.carriers.scope import Findings, Part, Scope
+from vedette.qr.carriers.webpage import WebPage
+
+_PLAIN_BODIES = ("text/plain", "text/rfc822-headers", "message/delivery-status")
+_SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature")
+# A detached signature is DER data with a few certificates in it.
+_DER_SEQUENCE = b"\x30"
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file in a mail. `address` is what the body calls it by, such as "cid:logo"."""
+
+    name: str
+    content: bytes
+    address: str = ""
+
+
+def read(content: bytes, scope: Scope) -> Findings:
+    """Everything in an RFC 5322 message, or in a web page saved as MHTML."""
+    message = mime.parse_entity(trim_start(content))
+    plain: list[str] = []
+    markup: list[str] = []
+    attachments: list[Attachment] = []
+    gaps: list[Gap] = []
+    try:
+        for leaf in mime.leaves(message, scope):
+            if isinstance(leaf, Gap):
+                gaps.append(leaf)
+                continue
+            kind, data = leaf.headers.get_content_type(), leaf.content()
+            charset = leaf.headers.get_content_charset()
+            if kind in _SIGNATURES and data.startswith(_DER_SEQUENCE):
+                continue
+            if kind == "text/html" and not leaf.filename and not by_signature(data):
+                markup.append(mime.decode_text(data, charset))
+            elif kind in _PLAIN_BODIES and not leaf.filename and not by_signature(data):
+                plain.append(mime.decode_text(data, charset))
+            else:
+                name = leaf.filename or f"attachment {len(attachments) + 1}"
+                attachments.append(Attachment(name, data, _address(leaf)))
+    except InputError as error:
+        gaps.append(scope.gap(error.code, error.message))
+    yield from read_message(message.header("subject"), plain, markup, attachments, scope)
+    yield from dict.fromkeys(gaps)
+
+
+def read_message(
+    subject: str,
+    plain: Sequence[str],
+    markup: Sequence[str],
+    attachments: Sequence[Attachment],
+    scope: Scope,
+) -> Findings:
+    """Everything in a mail of any file format, given its plain and HTML bodies and its files."""
+    files = {
+        attachment.address: attachment.content for attachment in attachments if attachment.address
+    }
+    pages = [WebPage(body, files) for body in markup]
+    scope = scope.beside(lambda: "\n".join([subject, *(page.text for page in pages), *plain]))
+    body_scope = scope.at("body")
+    for body in plain:
+        yield from contained(text.examine(body, body_scope), body_scope, "text")
+    for page in pages:
+        yield from contained(page.examine(body_scope), body_scope, "text")
+    slices = {content for page in pages for content in page.slices}
+    for attachment in attachments:
+        if attachment.content not in slices:
+            yield Part(attachment.content, scope.at(attachment.name))
+
+
+def refuse_encrypted(content: bytes, scope: Scope) -> Findings:
+    """S/MIME and OpenPGP need the recipient's private key."""
+    raise InputError("input.encrypted", "The mail is encrypted; scan a decrypted copy.")
+
+
+def _address(leaf: mime.Entity) -> str:
+    content_id = leaf.header("content-id").strip("<> ")
+    return f"cid:{content_id}" if content_id else leaf.header("content-location")

@@ -1,0 +1,124 @@
+"""Reads Word, Excel, PowerPoint and OpenDocument files, which are ZIPs of XML and pictures."""
+
+import html
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+
+from vedette.core.errors import InputError
+from vedette.qr.carriers import glyphs, mosaic, office_drawing, remote, text, xmltree
+from vedette.qr.carriers.damage import contained, parsing
+from vedette.qr.carriers.formats import by_signature
+from vedette.qr.carriers.scope import Findings, Part, Scope
+from vedette.qr.carriers.webpage import WebPage
+from vedette.qr.carriers.zipped import Member
+
+_MARKERS = re.compile(r"\[Content_Types\]\.xml|(?:word/document|xl/workbook|ppt/presentation)\.xml")
+_XML = re.compile(r"(?i).*\.(?:xml|rels|vml|rdf)")
+_SHOWN = re.compile(
+    r"word/(?:document|header|footer|footnotes)\d*\.xml|ppt/slides/[^/]+\.xml"
+    r"|xl/(?:sharedStrings|drawings/[^/]+|worksheets/[^/]+)\.xml|content\.xml"
+)
+_MACHINERY = re.compile(
+    r".*(?:printerSettings\d*\.bin|vba\w*\.bin|\.odttf|\.fntdata|layout-cache)"
+    r"|ObjectReplacements/.*|.*/activeX\d*\.bin"
+)
+_PREVIEW = re.compile(r"(?:docProps|Thumbnails)/thumbnail\.\w+")
+_PARAGRAPH_END = re.compile(r"</(?:\w+:)?(?:p|h|si|is|row)>|<(?:\w+:)?(?:br|line-break)\b[^<>]*+>")
+_TAG = re.compile(r"<(?:\w+:)?v>[^<]*+|<[^<>]*+>")
+_REMOTE_ODF_PICTURE = re.compile(rb'<draw:image[^<>]*?href="(\w+://[^"<]*)')
+
+
+def is_document(members: Sequence[Member]) -> bool:
+    """Whether an archive with these members is an office document."""
+    names = {member.name for member in members}
+    return any(map(_MARKERS.fullmatch, names)) or {"mimetype", "content.xml"} <= names
+
+
+def read_members(members: Sequence[Member], scope: Scope) -> Findings:
+    """What the document draws, then every picture and file in it, beside the document's text."""
+    files: list[tuple[str, bytes]] = []
+    for member in members:
+        try:
+            with parsing("part"):
+                files.append((member.name, member.extract()))
+        except InputError as error:
+            yield scope.at(member.name).gap(error.code, error.message)
+    yield from _Document(files).examine(scope)
+
+
+class _Document:
+    def __init__(self, files: list[tuple[str, bytes]]) -> None:
+        # Two members may share a name, so the list is kept beside the index.
+        self._files = files
+        self._by_name = dict(files)
+        self._shown = sorted(filter(_SHOWN.fullmatch, self._by_name), key=lambda n: (len(n), n))
+        self._slices: set[bytes] = set()
+        self._remote: list[str] = []
+
+    def examine(self, scope: Scope) -> Findings:
+        scope = scope.beside(self._text)
+        for name in self._shown:
+            inner = scope.at(name)
+            yield from contained(self._drawings(name, inner), inner, "part")
+        used = b"".join(
+            content for name, content in self._files if "/_rels/" in name or name == "content.xml"
+        )
+        for name, content in self._files:
+            if content in self._slices or _is_furniture(name, content, used):
+                continue
+            yield Part(content, scope.at(name))
+        if self._remote:
+            yield from remote.unloaded_pictures(self._remote, self._text(), scope)
+
+    def _text(self) -> str:
+        return glyphs.prose("\n".join(_lines(self._by_name[name]) for name in self._shown))
+
+    def _drawings(self, name: str, scope: Scope) -> Findings:
+        content = self._by_name[name]
+        pictures = self._by_name if name == "content.xml" else self._related_pictures(name)
+        self._remote += map(bytes.decode, _REMOTE_ODF_PICTURE.findall(content))
+        if name.startswith("xl/worksheets/"):
+            styles = self._by_name.get("xl/styles.xml", b"")
+            yield from mosaic.pictures(office_drawing.filled_cells(content, styles), scope)
+        if name.startswith("xl/") and not name.startswith("xl/drawings/"):
+            yield from text.drawings(_lines(content), scope)
+        elif office_drawing.may_draw(content) or glyphs.may_draw(_lines(content)):
+            page = WebPage(office_drawing.to_html(xmltree.parse(content)), pictures)
+            yield from page.drawings(scope)
+            self._slices |= page.slices
+
+    def _related_pictures(self, name: str) -> Mapping[str, bytes]:
+        """A part's pictures by the identifiers it calls them. Remote ones are noted."""
+        folder, file = posixpath.split(name)
+        relations = self._by_name.get(f"{folder}/_rels/{file}.rels")
+        pictures = {}
+        for relation in xmltree.parse(relations) if relations else ():
+            target = relation.get("Target", "")
+            if not relation.get("Type", "").endswith("/image"):
+                continue
+            if relation.get("TargetMode") == "External":
+                self._remote.append(target)
+            elif content := self._by_name.get(
+                posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+            ):
+                pictures[relation.get("Id", "")] = content
+        return pictures
+
+
+def _lines(content: bytes) -> str:
+    """A part's text. Tags are cut out rather than parsed, which a damaged part survives."""
+    markup = content.decode("utf-8", "replace").replace("\n", "")
+    return html.unescape(_TAG.sub("", _PARAGRAPH_END.sub("\n", markup)))
+
+
+def _is_furniture(name: str, content: bytes, used: bytes) -> bool:
+    """Whether a member is the document's own structure. A name alone does not hide a picture."""
+    if _PREVIEW.fullmatch(name):
+        # A blurred miniature of the first page, unless the document shows it.
+        return posixpath.basename(name).encode() not in used
+    declared = by_signature(content)
+    is_picture = declared is not None and declared.name.endswith("picture")
+    if _XML.fullmatch(name):
+        return declared is None and b"<svg" not in content and b"<html" not in content[:1024]
+    return _MACHINERY.fullmatch(name) is not None and not is_picture

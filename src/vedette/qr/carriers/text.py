@@ -1,0 +1,58 @@
+"""Reads plain text, where a code can be drawn with characters or pasted as base64."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from vedette.qr.carriers import glyphs, mosaic
+from vedette.qr.carriers.embedded import embedded_files
+from vedette.qr.carriers.formats import unknown_format
+from vedette.qr.carriers.scope import Findings, Part, Scope
+
+_MIN_LINES = 6  # The smallest code in Braille dots, four rows to a line.
+_QUOTE_MARKS = re.compile(r"^(?:> ?)+")
+
+
+def read(content: bytes, scope: Scope) -> Findings:
+    """A text file. On its own, one that holds nothing to look at is not a carrier."""
+    text = content.decode("utf-8-sig", "replace")
+    nothing_found = True
+    for found in examine(text, scope.beside(lambda: glyphs.prose(text))):
+        nothing_found = False
+        yield found
+    if nothing_found and not scope.place:
+        raise unknown_format("plain text with no picture in it")
+
+
+def read_utf16(content: bytes, scope: Scope) -> Findings:
+    """Text of any format that Windows saved as "Unicode"."""
+    yield Part(content.decode("utf-16", "replace").encode(), scope)
+
+
+def examine(text: str, scope: Scope) -> Findings:
+    """The drawings and the embedded files of a text."""
+    yield from drawings(text, scope)
+    for number, content in enumerate(embedded_files(text), start=1):
+        yield Part(content, scope.at(f"embedded file {number}"))
+
+
+def drawings(text: str, scope: Scope) -> Findings:
+    """A picture of each run of lines that is drawn rather than written."""
+    if not glyphs.may_draw(text):
+        return
+    for lines in _drawn_runs(text):
+        scope.budget.spend()
+        marks = (
+            mark._replace(top=mark.top + row * glyphs.HEIGHT)
+            for row, line in enumerate(lines)
+            for mark in glyphs.marks(line, mosaic.BLACK)
+        )
+        yield from mosaic.pictures(marks, scope)
+
+
+def _drawn_runs(text: str) -> Iterator[list[str]]:
+    # Empty lines are dropped because converters double-space text, and no row of a code is blank.
+    lines = filter(str.strip, (_QUOTE_MARKS.sub("", line) for line in text.splitlines()))
+    for drawn, run in itertools.groupby(lines, glyphs.is_drawing):
+        if drawn and len(rows := [line.expandtabs() for line in run]) >= _MIN_LINES:
+            yield rows

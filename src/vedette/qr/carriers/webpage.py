@@ -1,0 +1,187 @@
+"""Reads HTML: what it draws, the pictures it holds, and whether it relies on remote ones."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborHTMLParser
+
+from vedette.core.errors import InputError
+from vedette.qr.carriers import css, glyphs, mosaic, remote
+from vedette.qr.carriers.damage import contained, parsing
+from vedette.qr.carriers.embedded import embedded_files, from_data_uri
+from vedette.qr.carriers.images import WORKING_PIXELS, is_animated, open_picture
+from vedette.qr.carriers.layout import Box, Layout
+from vedette.qr.carriers.scope import Findings, Part, Scope, check_markup
+from vedette.qr.carriers.slices import Patchwork, Slice, patchworks
+
+# An element that says nothing, or a run of text that sits right against the next.
+_PIECE = re.compile(
+    r"<\w[^<>]*+>\s*+(?:<(?:br|img)[^<>]*+>|(&nbsp;|[^<\s])(?:\1|\s)*+)?</|</(?:span|font)><[sf]"
+)
+_ADDRESSED = {"img": "src", "input": "src", "embed": "src", "iframe": "src", "object": "data"}
+_WITH_ADDRESS = ",".join(f"{tag}[{name}]" for tag, name in _ADDRESSED.items())
+_LINE_ENDS = "br,p,div,td,li,h1,h2,h3,h4,pre"
+_MIN_CODE_PIXELS = 40
+_TRACKER_PIXELS = 3
+_MAX_ICONS = 6  # More small pictures than this could be the slices of a code.
+
+
+def read(content: bytes, scope: Scope) -> Findings:
+    """A web page that is a file of its own."""
+    page = WebPage(content, {})
+    yield from page.examine(scope.beside(lambda: page.text))
+
+
+class WebPage:
+    """One HTML document, and the files that came with it, by the address it calls them."""
+
+    def __init__(self, markup: str | bytes, files: Mapping[str, bytes]) -> None:
+        self._markup = markup
+        self._files = files
+        self._sizes: dict[str, tuple[bytes, tuple[int, int]] | None] = {}
+        self.slices: set[bytes] = set()
+        """Pictures that were read as part of a larger one."""
+
+    @cached_property
+    def _tree(self) -> LexborHTMLParser:
+        markup = self._markup
+        check_markup(markup.count("<") if isinstance(markup, str) else markup.count(b"<"))
+        return LexborHTMLParser(markup, encoding=True)
+
+    @cached_property
+    def _source(self) -> str:
+        """The markup with its entities and tags in one spelling."""
+        return self._tree.html or ""
+
+    @cached_property
+    def text(self) -> str:
+        """The words on the page."""
+        try:
+            tree = self._tree.clone()
+        except InputError:
+            return ""  # `examine` reports it.
+        tree.strip_tags(["script", "style"], recursive=True)
+        for node in tree.css(_LINE_ENDS):
+            node.insert_after("\n")
+        return glyphs.prose(tree.text())
+
+    def examine(self, scope: Scope) -> Findings:
+        """Everything that the page shows, except `files` that it shows whole."""
+        yield from contained(self.drawings(scope), scope, "web page")
+        for number, content in enumerate(dict.fromkeys(self._inline_files()), start=1):
+            if content not in self.slices:
+                yield Part(content, scope.at(f"inline file {number}"))
+        hints = list(self._remote_hints())
+        if hints:
+            yield from remote.unloaded_pictures(hints, self.text, scope)
+        elif self._tree.css_first("script:not([type*=json])") is not None:
+            yield from remote.unrun_scripts(self.text, scope)
+
+    def drawings(self, scope: Scope) -> Findings:
+        """What only appears once the page is laid out: cells, characters and joined slices."""
+        pieces = itertools.islice(_PIECE.finditer(self._source), mosaic.MIN_MARKS, None)
+        draws = next(pieces, None) is not None or glyphs.may_draw(self._tree.text())
+        if not draws and sum(map(self._is_local, self._addresses)) < 2:
+            return
+        root = Layout(self._tree, lambda address: self._measure(address, scope), scope.budget).root
+        if draws:
+            yield from mosaic.pictures(root.marks(), scope)
+        for patchwork in patchworks(self._slices(root)):
+            yield from contained(self._sew(patchwork, scope), scope, "picture")
+
+    def _sew(self, patchwork: Patchwork, scope: Scope) -> Findings:
+        yield scope.at("joined pictures").picture(patchwork.sew(scope))
+        self.slices.update(patchwork.shown_in_full())
+
+    def _slices(self, root: Box) -> Iterator[Slice]:
+        for left, top, box in root.walk():
+            known = box.source is not None and self._sizes[box.source]
+            if known and left + box.width > left and top + box.height > top:
+                yield Slice(*known, (left, top, left + box.width, top + box.height))
+
+    def _measure(self, address: str, scope: Scope) -> tuple[int, int] | None:
+        """The size of a still picture that came with the page. Others are read on their own."""
+        if address not in self._sizes:
+            self._sizes[address] = None
+            content = self._attached(address) or from_data_uri(address) or b""
+            try:
+                with parsing("picture"):
+                    image = open_picture(content, scope.limits)
+                    if not is_animated(image) and image.width * image.height <= WORKING_PIXELS:
+                        self._sizes[address] = content, image.size
+            except InputError:
+                return None
+        known = self._sizes[address]
+        return known[1] if known else None
+
+    def _attached(self, address: str) -> bytes | None:
+        address = re.sub("(?i)^cid:", "cid:", address.strip())
+        return self._files.get(address) or self._files.get(unquote(address))
+
+    def _is_local(self, address: str) -> bool:
+        return address.lstrip()[:5].lower() == "data:" or self._attached(address) is not None
+
+    @cached_property
+    def _backgrounds(self) -> list[str]:
+        tree = self._tree
+        styles = [node.attrs.get("style") or "" for node in tree.css("[style*='url(' i]")]
+        styles += [css.without_at_rules(node.text()) for node in tree.tags("style")]
+        attributes = [node.attrs.get("background") or "" for node in tree.css("[background]")]
+        return [*attributes, *(address for style in styles for address in css.urls(style))]
+
+    @cached_property
+    def _addresses(self) -> list[str]:
+        nodes = self._tree.css(_WITH_ADDRESS)
+        return [
+            *(node.attrs.get(_ADDRESSED[node.tag or ""]) or "" for node in nodes),
+            *self._backgrounds,
+        ]
+
+    def _inline_files(self) -> Iterator[bytes]:
+        yield from filter(None, map(from_data_uri, self._addresses))
+        drawings = self._tree.tags("svg")
+        nested = {node.mem_id for node in self._tree.css("svg svg")} if drawings else set()
+        for node in drawings:
+            if node.mem_id not in nested:
+                yield self._standalone_svg(node.html or "")
+        for node in self._tree.css("iframe[srcdoc]"):
+            yield b"<html>" + (node.attrs.get("srcdoc") or "").encode()
+        yield from embedded_files(self._source)
+
+    def _standalone_svg(self, markup: str) -> bytes:
+        """An inline drawing as XML. HTML implies its namespaces and lends it its style sheets."""
+        tag, _, rest = markup.replace("&nbsp;", "&#160;").partition(">")
+        tag = re.sub(r'\sxmlns(?::xlink)?="[^"]*"', "", tag)
+        namespaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+        return f"{tag} {namespaces}><style>{self._sheet}</style>{rest}".encode()
+
+    @cached_property
+    def _sheet(self) -> str:
+        sheet = "".join(node.text() for node in self._tree.tags("style"))
+        return css.without_at_rules(sheet).replace("&", "&amp;").replace("<", "&lt;")
+
+    def _remote_hints(self) -> Iterator[str]:
+        """The address and label of each missing picture that is large enough to show a code."""
+        n_small = 0
+        for node in self._tree.css(f"{_WITH_ADDRESS},img[srcset]"):
+            attributes = node.attributes
+            address = attributes.get(_ADDRESSED[node.tag or ""]) or attributes.get("srcset")
+            if not address or self._is_local(address):
+                continue
+            style = {**attributes, **css.own_style(node)}
+            sides = [
+                side
+                for name in ("width", "height")
+                if (side := css.length(style.get(name))) is not None
+            ]
+            hint = f"{address} {attributes.get('alt') or ''}"
+            if min(sides, default=_MIN_CODE_PIXELS) >= _MIN_CODE_PIXELS:
+                yield hint
+            else:
+                n_small += min(sides) > _TRACKER_PIXELS
+        if n_small > _MAX_ICONS:
+            yield "slices"
+        yield from (a for a in self._backgrounds if a and a[0] != "#" and not self._is_local(a))

@@ -1,0 +1,31 @@
+"""Parses XML without reading anything that it refers to."""
+
+from xml.etree.ElementTree import Element, fromstring
+
+from vedette.core.errors import InputError
+from vedette.qr.carriers.scope import check_markup
+
+_MAX_ENTITY_CHARACTERS = 10_000_000
+
+
+def parse(content: bytes) -> Element:
+    """The root element. External entities are an error, and internal ones may not multiply."""
+    check_markup(content.count(b"<"))
+    if b"<!ENTITY" in content:
+        # Drawing programs name a few namespaces this way. Expat stops entities inside entities,
+        # but lets a long one be repeated up to a hundred times the size of the file.
+        declarations = content.find(b"]", content.rfind(b"<!ENTITY")) % len(content)
+        if declarations * content.count(b"&") > _MAX_ENTITY_CHARACTERS:
+            raise InputError("input.too_complex", "The XML repeats its entities too often.")
+    return fromstring(content)
+
+
+def name(tag: str) -> str:
+    """A tag or attribute name without its namespace."""
+    return tag.rpartition("}")[2]
+
+
+def attribute(element: Element | None, wanted: str) -> str:
+    """An attribute's value, in whatever namespace; empty if it or the element is absent."""
+    pairs = () if element is None else element.items()
+    return next((value for key, value in pairs if name(key) == wanted), "")
