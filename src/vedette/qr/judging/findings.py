@@ -1,0 +1,26 @@
+"""One observation about a payload, and how much it counts."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Weight(IntEnum):
+    """What a finding does to the verdict."""
+
+    HINT = 0
+    """Common on honest links too: told only to explain a warning."""
+    NOTE = 1
+    """Always told; changes nothing."""
+    UNVERIFIED = 2
+    """What matters cannot be seen from the payload, so it is not SAFE."""
+    WARNING = 3
+    BLOCK = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A reason with its weight. The message never holds a secret from the payload."""
+
+    weight: Weight
+    code: str
+    message: str

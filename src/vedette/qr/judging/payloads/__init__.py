@@ -1,0 +1,1 @@
+"""What payloads other than web links do, in plain words."""
