@@ -1,1 +1,98 @@
-"""Find QR codes and judge where they lead."""
+"""Find QR codes and judge where they lead. Nothing here opens a link or a connection.
+
+The functions share one set of the shipped models. For other settings, make a `Scanner` or a
+`Checker`. Names load on first use, so that `vedette.qr.judging` imports without native code.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from vedette.core.inputs import StrPath
+    from vedette.core.limits import Limits
+    from vedette.qr.checker import Checker
+    from vedette.qr.judging.secrets import mask_secrets
+    from vedette.qr.judging.verdict import Label
+    from vedette.qr.results import Code, Decoded, DecodeReport, Details, ScanReport
+    from vedette.qr.scanner import Scanner
+
+__all__ = [
+    "Checker",
+    "Code",
+    "DecodeReport",
+    "Decoded",
+    "Details",
+    "Label",
+    "Limits",
+    "ScanReport",
+    "Scanner",
+    "check",
+    "check_many",
+    "decode",
+    "mask_secrets",
+    "scan",
+    "scan_many",
+]
+
+_HOMES = {
+    "Checker": "qr.checker",
+    "Label": "qr.judging.verdict",
+    "Limits": "core.limits",
+    "Scanner": "qr.scanner",
+    "mask_secrets": "qr.judging.secrets",
+    **dict.fromkeys(("Code", "DecodeReport", "Decoded", "Details", "ScanReport"), "qr.results"),
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"vedette.{_HOMES[name]}"), name)
+
+
+def scan(source: StrPath | bytes) -> ScanReport:
+    """Find and judge every code in a file, given by its path or its content."""
+    return _scanner().scan(source)
+
+
+def scan_many(*paths: StrPath) -> Iterator[ScanReport]:
+    """A report for each file, each file below a folder and each message of a mailbox."""
+    from vedette.core.inputs import walk
+    from vedette.core.limits import DEFAULT_LIMITS
+    from vedette.qr.sources import inputs_of
+
+    return map(_scanner().scan, inputs_of(walk(paths), DEFAULT_LIMITS.max_bytes))
+
+
+def decode(source: StrPath | bytes) -> DecodeReport:
+    """Find every code in a file, with no OCR and no judgement."""
+    return _scanner().decode(source)
+
+
+def check(payload: str, text: str | None = None) -> ScanReport:
+    """Judge a link or any other payload. `text` is what was written around it."""
+    return _checker().check(payload, text or "")
+
+
+def check_many(payloads: Iterable[str]) -> Iterator[ScanReport]:
+    """A report for each payload, in order; faster than one `check` after another."""
+    return _checker().check_many(payloads)
+
+
+@cache
+def _scanner() -> Scanner:
+    from vedette.qr.scanner import Scanner
+
+    return Scanner()
+
+
+@cache
+def _checker() -> Checker:
+    from vedette.qr.checker import Checker
+
+    return Checker()

@@ -1,0 +1,83 @@
+"""From the paths that a user names to the bytes of each input."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from vedette.core.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+_CHUNK_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Input:
+    """One thing to report on: its content, or why that could not be had."""
+
+    name: str
+    content: bytes | InputError
+
+
+def cannot_read(error: OSError) -> InputError:
+    """The system's refusal, as a reason."""
+    if isinstance(error, FileNotFoundError):
+        return InputError("input.not_found", "There is no such file or folder.")
+    return InputError("input.cannot_open", f"It cannot be opened: {error.strerror}.")
+
+
+def read_limited(stream: BinaryIO, max_bytes: int) -> bytes | InputError:
+    """The rest of a stream, or a refusal as soon as it proves too long."""
+    chunks, size = [], 0
+    while size <= max_bytes and (chunk := stream.read(_CHUNK_BYTES)):
+        chunks.append(chunk)
+        size += len(chunk)
+    if size > max_bytes:
+        message = f"The file is larger than {max_bytes:,} bytes; raise --max-bytes to read it."
+        return InputError("input.too_large", message)
+    return b"".join(chunks)
+
+
+def read_file(path: StrPath, max_bytes: int) -> Input:
+    """One file, whole."""
+    try:
+        with Path(path).open("rb") as stream:
+            return Input(os.fspath(path), read_limited(stream, max_bytes))
+    except OSError as error:
+        return Input(os.fspath(path), cannot_read(error))
+
+
+def walk(paths: Iterable[StrPath]) -> Iterator[str | Input]:
+    """Each named file and every file below each folder, in order; an `Input` for each failure."""
+    for path in (os.fspath(given) for given in paths):
+        if not Path(path).is_dir() or path in ("", "-"):
+            yield path
+            continue
+        empty = True
+        for found in _below(path, frozenset()):
+            empty = False
+            yield found
+        if empty:
+            yield Input(path, InputError("input.empty", "The folder holds no files."))
+
+
+def _below(folder: str, ancestors: frozenset[Path]) -> Iterator[str | Input]:
+    real = Path(folder).resolve()
+    if real in ancestors:
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        yield Input(folder, cannot_read(error))
+        return
+    for entry in entries:
+        path = Path(entry.path)
+        if path.is_dir():
+            yield from _below(entry.path, ancestors | {real})
+        elif path.is_file() or not path.exists():
+            yield entry.path
+        else:
+            # Opening a pipe or a device could wait for ever.
+            yield Input(entry.path, InputError("input.cannot_open", "It is not a regular file."))

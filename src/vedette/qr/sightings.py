@@ -1,0 +1,141 @@
+"""Every code in one input, with its place and the words around it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from PIL.Image import Image
+
+from vedette.core.limits import Limits
+from vedette.core.report import Reason
+from vedette.qr.carriers.parts import Gap, Picture, Place
+from vedette.qr.carriers.unpack import unpack
+from vedette.qr.reading import found
+from vedette.qr.reading.codes import find_codes
+from vedette.qr.reading.sequence import join_parts
+from vedette.qr.results import Corners
+
+MAX_TEXT_CHARACTERS = 4000
+
+ReadText = Callable[[Image, Sequence[found.Corners]], list[str]]
+OnPicture = Callable[[Picture, found.Found], None]
+
+_FRAME = re.compile(r"frame \d+")
+_UNREAD = Reason(
+    "qr.code_unreadable",
+    "There is a QR code here that could not be read. Take the picture again, closer.",
+)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A payload, and where it was seen."""
+
+    payload: str
+    place: str
+    corners: Corners
+    text: str
+
+
+@dataclass
+class _Search:
+    name: str
+    read_text: ReadText | None
+    codes: list[found.Code] = field(default_factory=list)
+    contexts: list[tuple[Place, str]] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    seen: set[tuple[Place, str]] = field(default_factory=set)
+    unread: list[tuple[Place, Corners]] = field(default_factory=list)
+
+    def add(self, picture: Picture, in_picture: found.Found) -> None:
+        """Keep the codes that no other picture of the same page or animation has shown."""
+        whole = _without_frame(picture.place)
+        new = [code for code in in_picture.codes if (whole, code.payload) not in self.seen]
+        self.seen.update((whole, code.payload) for code in new)
+        for code, text in zip(new, self._texts(picture, new), strict=True):
+            self.codes.append(replace(code, corners=_in_original(picture, code.corners)))
+            self.contexts.append((picture.place, text[:MAX_TEXT_CHARACTERS]))
+        self.unread += [(whole, _in_original(picture, corners)) for corners in in_picture.unread]
+
+    def _texts(self, picture: Picture, codes: list[found.Code]) -> list[str]:
+        if not codes or self.read_text is None:
+            return [""] * len(codes)
+        if (text := picture.text) is not None:
+            return [text] * len(codes)
+        return self.read_text(picture.image, [code.corners for code in codes])
+
+    def sightings(self) -> list[Sighting]:
+        """The codes, with structured-append sets joined."""
+        sightings = []
+        for joined in join_parts(self.codes):
+            place, text = self.contexts[joined.members[0]]
+            if joined.missing:
+                message = f"A code is split into parts, and {joined.missing} of them did not show."
+                self.gaps.append(Gap(place, Reason("qr.parts_missing", message)))
+            corners = self.codes[joined.members[0]].corners
+            where = " > ".join((self.name, *place))
+            sightings.append(Sighting(joined.payload, where, corners, text))
+        return sightings
+
+    def reasons(self) -> list[Reason]:
+        """What was not examined, each with its place."""
+        unread = [Gap(place, _UNREAD) for place, at in self.unread if not self._read_at(place, at)]
+        gaps = [gap for gap in self.gaps + unread if not (gap.unless_code_found and self.codes)]
+        return list(dict.fromkeys(map(_placed, gaps)))
+
+    def _read_at(self, place: Place, corners: Corners) -> bool:
+        """Whether another frame or rendering gave a code on the same spot."""
+        return any(
+            _without_frame(code_place) == place and _same_spot(code.corners, corners)
+            for code, (code_place, _) in zip(self.codes, self.contexts, strict=True)
+        )
+
+
+def find_sightings(
+    name: str,
+    content: bytes,
+    limits: Limits,
+    passwords: Sequence[str],
+    read_text: ReadText | None = None,
+    on_picture: OnPicture | None = None,
+) -> tuple[list[Sighting], list[Reason]]:
+    """The codes of an input, and why any part went unexamined. Raises `InputError` if all did.
+
+    Without `read_text`, no words are gathered.
+    """
+    search = _Search(name, read_text)
+    for part in unpack(content, limits, passwords):
+        if isinstance(part, Gap):
+            search.gaps.append(part)
+            continue
+        in_picture = find_codes(part.image)
+        search.add(part, in_picture)
+        if on_picture and (in_picture.codes or in_picture.unread):
+            on_picture(part, in_picture)
+    return search.sightings(), search.reasons()
+
+
+def _without_frame(place: Place) -> Place:
+    return place[:-1] if place and _FRAME.fullmatch(place[-1]) else place
+
+
+def _in_original(picture: Picture, corners: found.Corners) -> found.Corners:
+    (left, top), scale = picture.origin, picture.scale
+    a, b, c, d = ((round(left + x * scale), round(top + y * scale)) for x, y in corners)
+    return a, b, c, d
+
+
+def _same_spot(first: Corners, second: Corners) -> bool:
+    """Whether the boxes around two codes nearly coincide, so that neither is inside the other."""
+    boxes = [
+        [edge(point[axis] for point in corners) for edge in (min, max) for axis in (0, 1)]
+        for corners in (first, second)
+    ]
+    tolerance = (boxes[0][2] - boxes[0][0]) / 4
+    return all(abs(a - b) <= tolerance for a, b in zip(*boxes, strict=True))
+
+
+def _placed(gap: Gap) -> Reason:
+    if not gap.place:
+        return gap.reason
+    return Reason(gap.reason.code, f"{' > '.join(gap.place)}: {gap.reason.message}")
