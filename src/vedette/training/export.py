@@ -1,0 +1,51 @@
+"""From a trained network to a quantised ONNX file."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+import vedette.inference  # noqa: F401 - turns telemetry off before onnxruntime loads
+
+_OPSET = 18
+
+
+def to_onnx(
+    network: nn.Module, example: Mapping[str, Tensor], free_axes: Mapping[str, Sequence[str]]
+) -> bytes:
+    """Export with INT8 embedding tables. `free_axes` names each input's leading, variable axes.
+
+    Activations stay in floating point: quantising them on the fly would make one input's result
+    depend on the rest of its batch.
+    """
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    axes = {name: dict(enumerate(names)) for name, names in free_axes.items()}
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        # The tracing exporter is deprecated, but its graphs are smaller and need no extra package.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        warnings.filterwarnings("ignore", "Constant folding")
+        exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
+        torch.onnx.export(
+            network.eval(),
+            tuple(example.values()),
+            exact,
+            input_names=list(example),
+            output_names=["logits"],
+            dynamic_axes=axes | {"logits": {0: "batch"}},
+            opset_version=_OPSET,
+            dynamo=False,
+        )
+        # It advises a preparation that only matters for activations.
+        logging.disable(logging.WARNING)
+        try:
+            quantize_dynamic(exact, small, ["Gather"], weight_type=QuantType.QInt8)
+        finally:
+            logging.disable(logging.NOTSET)
+        onnx.checker.check_model(small)
+        return small.read_bytes()

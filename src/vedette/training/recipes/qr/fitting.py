@@ -1,0 +1,124 @@
+"""Fits the members of the link network, and their blend."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
+
+from vedette.qr.judging.tensors import GRAM_BITS
+from vedette.training.loop import Batch, Epoch, Schedule, Task, fit
+from vedette.training.metrics import low_alarm_recall
+from vedette.training.recipes.qr.batches import Pool, links_of
+from vedette.training.recipes.qr.network import (
+    AGAINST_POPULAR,
+    HOST,
+    LINK,
+    ByteCnn,
+    GramModel,
+    LinkNetwork,
+)
+from vedette.training.recipes.qr.settings import Settings
+
+_HOST_LOSS_WEIGHT = 0.5
+_CATCH_UP_RATE = 0.3
+_BLEND_PRIOR = 3.0
+"""How firmly the blend is held to the members' plain mean, in rows' worth of loss."""
+
+
+@dataclass(frozen=True)
+class Member:
+    """A member of the network, and how it is trained."""
+
+    network: nn.Module
+    schedule: Schedule
+    batch_size: int
+    presumed: bool
+    """Whether it also learns from the presumed honest hosts."""
+
+
+def build_members(suffixes: int, settings: Settings) -> dict[str, Member]:
+    """The untrained members."""
+    torch.manual_seed(settings.seed)
+    bits = min(settings.gram_bits, GRAM_BITS)
+    slow = Schedule(settings.cnn_epochs, 3e-3, 0.05, settings.seed)
+    quick = Schedule(settings.gram_epochs, 1e-2, 0.01, settings.seed)
+    linear = GramModel(suffixes, bits, width=1, gain=3, dropout=0.2)
+    bag = GramModel(suffixes, max(bits - 2, 1), width=8, gain=1, dropout=0.5)
+    cnn = ByteCnn(suffixes, settings.cnn_channels, max(bits - 4, 2))
+    return {
+        "linear": Member(linear, quick, batch_size=1024, presumed=True),
+        "bag": Member(bag, quick, batch_size=1024, presumed=False),
+        "cnn": Member(cnn, slow, batch_size=256, presumed=True),
+    }
+
+
+def catching_up(member: Member) -> Member:
+    """The same member, set for one more gentle pass."""
+    rate = member.schedule.learning_rate * _CATCH_UP_RATE
+    schedule = replace(member.schedule, epochs=1, learning_rate=rate, seed=member.schedule.seed + 1)
+    return replace(member, schedule=schedule)
+
+
+def fit_member(
+    member: Member,
+    train: Pool,
+    validation: Pool,
+    checkpoint: Path,
+    on_epoch: Callable[[Epoch], None],
+) -> list[Epoch]:
+    """Train one member on its own, so that a quick one cannot leave the others nothing to learn."""
+
+    def validate(network: nn.Module) -> float:
+        device = next(network.parameters()).device
+        on_device = ({k: v.to(device) for k, v in batch.items()} for batch in validation.in_order())
+        logits = torch.cat([network(links_of(batch)) for batch in on_device])
+        return low_alarm_recall(logits[:, LINK].cpu().double().numpy(), validation.phishing)
+
+    def batches(epoch: int) -> tuple[int, Iterator[Batch]]:
+        seed = (member.schedule.seed, epoch)
+        return train.epoch(member.batch_size, seed, presumed=member.presumed)
+
+    task = Task(batches, _loss, validate)
+    return fit(member.network, task, member.schedule, checkpoint, on_epoch)
+
+
+def _loss(network: nn.Module, batch: Batch) -> Tensor:
+    """Presumed honest hosts teach only their own question, and so cannot blur the labels."""
+    logits = network(links_of(batch)).float()
+    phishing, presumed = batch["phishing"], batch["presumed"]
+    return (
+        log_loss(logits[:, LINK], phishing, 1 - presumed)
+        + log_loss(logits[:, HOST], phishing, 1 - presumed) * _HOST_LOSS_WEIGHT
+        + log_loss(logits[:, AGAINST_POPULAR], phishing, phishing + presumed)
+    )
+
+
+def fit_blend(network: LinkNetwork, validation: Pool) -> None:
+    """Weigh the members, and the flags afresh, on rows that no member has learned by heart."""
+    network.eval()
+    with torch.no_grad():
+        parts = [network.evidence(links_of(batch)) for batch in validation.in_order()]
+    labels = torch.tensor(validation.phishing).float()
+    for index, blend in enumerate((network.link_blend, network.host_blend)):
+        _fit_linear(blend, torch.cat([part[index] for part in parts]), labels, len(network.members))
+
+
+def _fit_linear(blend: nn.Linear, evidence: Tensor, labels: Tensor, members: int) -> None:
+    mean = torch.zeros_like(blend.weight)
+    mean[0, :members] = 1 / members
+    with torch.no_grad():
+        blend.weight.copy_(mean)
+        blend.bias.zero_()
+    optimizer = torch.optim.LBFGS(blend.parameters(), max_iter=300, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        misfit = log_loss(blend(evidence)[:, 0], labels, reduction="sum")
+        total = (misfit + _BLEND_PRIOR * (blend.weight - mean).square().sum()) / len(labels)
+        total.backward()  # type: ignore[no-untyped-call]  # torch leaves it untyped
+        return total
+
+    optimizer.step(loss)  # type: ignore[no-untyped-call]  # torch leaves it untyped

@@ -1,0 +1,175 @@
+"""The link network: three members that err in different ways, and a linear blend of them.
+
+Every member takes the arrays of `judging.tensors` and gives (batch, 3) logits: for the link, for
+its host alone, and for the host against the popular ones. Padding never changes a result.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from vedette.qr.judging.features import FLAGS, HOST_FLAG_COUNT, NAME
+from vedette.qr.judging.tensors import (
+    BARE,
+    FLAG_COLUMNS,
+    GRAM_BITS,
+    HOST_SCALE,
+    LINK_FACTS,
+    SITE_FACTS,
+    TAIL_SCALE,
+)
+
+LINK, HOST, AGAINST_POPULAR = range(3)
+
+_BYTE_VALUES = 256
+_SUFFIX_WIDTH = 16
+_HOST_MARGIN = 2.0
+"""However honest its path looks, a link scores at most this many logits below its host alone."""
+
+
+class Links(NamedTuple):
+    """A batch, as `judging.tensors` describes it."""
+
+    host: Tensor
+    host_grams: Tensor
+    tail: Tensor
+    tail_grams: Tensor
+    suffix: Tensor
+    facts: Tensor
+
+
+def _perceptron(inputs: int, hidden: int, outputs: int = 1) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+class _Table(nn.Module):
+    """Embeddings that start near zero. With `padded`, row 0 stays zero."""
+
+    def __init__(self, rows: int, width: int, spread: float, *, padded: bool = False) -> None:
+        super().__init__()
+        weight = torch.randn(rows, width) * spread
+        weight[0] *= not padded
+        self.weight, self.padded = nn.Parameter(weight), padded
+
+    def forward(self, index: Tensor) -> Tensor:
+        if not self.training:
+            return functional.embedding(index, self.weight)
+        # Many times quicker to differentiate than `embedding`, for tables this narrow.
+        rows = self.weight.index_select(0, index.flatten()).view(*index.shape, -1)
+        return rows * (index > 0).unsqueeze(-1) if self.padded else rows
+
+
+def _coarser(grams: Tensor, bits: int) -> Tensor:
+    """Hashes for a table of 2**bits rows."""
+    return grams if bits == GRAM_BITS else torch.fmod(grams, 1 << bits)
+
+
+class _Tower(nn.Module):
+    """A byte CNN, pooled to twice `channels` values."""
+
+    def __init__(self, width: int, channels: int, bits: int) -> None:
+        super().__init__()
+        self.bits = bits
+        self.bytes = _Table(2 * _BYTE_VALUES, width, 1.0, padded=True)
+        self.grams = _Table(1 << bits, 8, 0.01, padded=True)
+        self.gram_dropout = nn.Dropout1d(0.3)
+        # In two dimensions, with a height of one, torch and onnxruntime both run faster.
+        self.first = nn.Conv2d(width + 8, channels, (1, 5), padding=(0, 2))
+        self.second = nn.Conv2d(channels, channels, (1, 3), padding=(0, 2), dilation=(1, 2))
+
+    def forward(self, text: Tensor, grams: Tensor) -> Tensor:
+        four_grams = self.gram_dropout(self.grams(_coarser(grams[:, :, 3], self.bits)))
+        x = torch.cat([self.bytes(text), four_grams], -1).unsqueeze(1).permute(0, 3, 1, 2)
+        x = self.first(x).relu()
+        present = (text > 0).to(x.dtype)[:, None, None]
+        x = x * present
+        x = (x + self.second(x).relu() * present).permute(0, 2, 3, 1).squeeze(1)
+        return torch.cat([x.amax(1), x.sum(1) / 16], -1)
+
+
+class ByteCnn(nn.Module):
+    """Reads spelling: one tower for the host and one for the rest."""
+
+    def __init__(self, suffixes: int, channels: int, bits: int) -> None:
+        super().__init__()
+        self.host = _Tower(24, channels, bits)
+        self.tail = _Tower(24, channels // 2, bits - 1)
+        self.suffix = _Table(suffixes + 1, _SUFFIX_WIDTH, 0.1)
+        self.dropout = nn.Dropout(0.1)
+        self.site = nn.Linear(2 * channels + _SUFFIX_WIDTH + SITE_FACTS, channels)
+        self.host_head = _perceptron(channels, 64)
+        self.popular_head = _perceptron(2 * channels + _SUFFIX_WIDTH, 64)
+        self.link_head = _perceptron(channels + channels // 2 * 2 + LINK_FACTS, channels)
+
+    def forward(self, links: Links) -> Tensor:
+        # The bytes of the subdomain get rows of their own.
+        before_name = ((links.host == ord(NAME)).long().cumsum(1) == 0) & (links.host > 0)
+        host = self.host(links.host + before_name.long() * _BYTE_VALUES, links.host_grams)
+        tail = self.tail(links.tail, links.tail_grams)
+        name = torch.cat([self.dropout(host), self.suffix(links.suffix)], -1)
+        site = self.site(torch.cat([name, links.facts[:, :SITE_FACTS]], -1)).relu()
+        host_logit = self.host_head(site).float()
+        rest = self.link_head(
+            torch.cat([site, self.dropout(tail), links.facts[:, :LINK_FACTS]], -1)
+        )
+        return torch.cat([host_logit + rest, host_logit, self.popular_head(name)], -1)
+
+
+class GramModel(nn.Module):
+    """Remembers words and kits: a table of byte n-grams, beside counts and flags.
+
+    At a `width` of 1 it is linear in the n-grams; wider, they interact through a hidden layer.
+    """
+
+    def __init__(self, suffixes: int, bits: int, width: int, gain: float, dropout: float) -> None:
+        super().__init__()
+        self.bits, self.width, self.gain = bits, width, gain
+        self.grams = _Table(1 << bits, width, 0.01 if width > 1 else 0, padded=True)
+        self.dropout = nn.Dropout1d(dropout)
+        self.suffix = _Table(suffixes + 1, _SUFFIX_WIDTH, 0.1)
+        mixed = width if width > 1 else 0
+        self.site_heads = _perceptron(_SUFFIX_WIDTH + SITE_FACTS + mixed, 64, 2)
+        self.link_head = _perceptron(_SUFFIX_WIDTH + LINK_FACTS + 2 * mixed, 64)
+
+    def _bag(self, grams: Tensor, scale: Tensor) -> Tensor:
+        rows: Tensor = self.dropout(self.grams(_coarser(grams.flatten(1), self.bits)))
+        return rows.sum(1) * (scale * self.gain)
+
+    def forward(self, links: Links) -> Tensor:
+        facts = links.facts
+        host = self._bag(links.host_grams, facts[:, HOST_SCALE : HOST_SCALE + 1])
+        tail = self._bag(links.tail_grams, facts[:, TAIL_SCALE : TAIL_SCALE + 1])
+        suffix = self.suffix(links.suffix)
+        site, link = [suffix, facts[:, :SITE_FACTS]], [suffix, facts[:, :LINK_FACTS]]
+        if self.width > 1:
+            site, link = [*site, host], [*link, host, tail]
+            host, tail = host[:, :1], tail[:, :1]
+        heads = [self.link_head(torch.cat(link, -1)) + tail, self.site_heads(torch.cat(site, -1))]
+        return torch.cat(heads, -1) + host
+
+
+class LinkNetwork(nn.Module):
+    """Gives (batch, 2) logits: for the link, and for its host alone."""
+
+    def __init__(self, members: dict[str, nn.Module]) -> None:
+        super().__init__()
+        self.members = nn.ModuleDict(members)
+        self.link_blend = nn.Linear(3 * len(members) + len(FLAGS) + 1, 1)
+        self.host_blend = nn.Linear(2 * len(members) + HOST_FLAG_COUNT, 1)
+
+    def evidence(self, links: Links) -> tuple[Tensor, Tensor]:
+        """The inputs of the two blends. Each starts with the members' answers to its question."""
+        logits = torch.stack([member(links) for member in self.members.values()], -1)
+        flags = links.facts[:, FLAG_COLUMNS]
+        return (
+            torch.cat([logits.flatten(1), flags, links.facts[:, BARE : BARE + 1]], -1),
+            torch.cat([logits[:, HOST:].flatten(1), flags[:, :HOST_FLAG_COUNT]], -1),
+        )
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        for_link, for_host = self.evidence(Links(*inputs))
+        host_logit = self.host_blend(for_host)
+        link_logit = torch.maximum(self.link_blend(for_link), host_logit - _HOST_MARGIN)
+        return torch.cat([link_logit, host_logit], -1)

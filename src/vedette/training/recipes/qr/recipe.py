@@ -1,0 +1,197 @@
+"""The link model, from a labelled table to a bundle: data, train, export, quantise, calibrate."""
+
+import hashlib
+import json
+import shutil
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vedette import __version__
+from vedette.core.bundle import Bundle, open_bundle, write_bundle
+from vedette.core.errors import DataError
+from vedette.qr.checker import NETWORK_FILE, LinkModel
+from vedette.qr.judging import features
+from vedette.qr.judging.case import prepare
+from vedette.qr.judging.findings import Weight
+from vedette.qr.judging.knowledge import Knowledge
+from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM, Label
+from vedette.qr.reputation.lists import LISTS_FILE, POPULARITY_FILE, load_knowledge
+from vedette.qr.results import DETECTOR
+from vedette.training.calibration import calibrate
+from vedette.training.export import to_onnx
+from vedette.training.loop import Epoch
+from vedette.training.recipes.qr import examples
+from vedette.training.recipes.qr.batches import Pool, links_of
+from vedette.training.recipes.qr.card import CARD_FILE, write_card
+from vedette.training.recipes.qr.fitting import build_members, catching_up, fit_blend, fit_member
+from vedette.training.recipes.qr.network import LinkNetwork
+from vedette.training.recipes.qr.settings import Settings
+from vedette.training.recipes.qr.table import LabelledLink, require_both_labels
+
+# Links alone get two thirds of the false alarms allowed, 1% and 0.1%; the rest is for context.
+FALSE_ALARM_RATES = {0.02: 0.5, 0.1: 0.15, 0.25: 0.04, WARNING_FROM: 0.0067, BLOCK_FROM: 0.00067}
+
+_MIN_TRAINING_ROWS, _MIN_VALIDATION_ROWS = 20, 5
+_CATCH_UP_DRAWS = 3.0
+_FREE_AXES = {
+    "host": ("batch", "host_length"),
+    "host_grams": ("batch", "host_length"),
+    "tail": ("batch", "tail_length"),
+    "tail_grams": ("batch", "tail_length"),
+    "suffix": ("batch",),
+    "facts": ("batch",),
+}
+
+
+def read_lists(folder: Path | None) -> dict[str, bytes]:
+    """The list files in `folder`, or the shipped ones."""
+    names = (LISTS_FILE, POPULARITY_FILE)
+    if folder is None:
+        return {name: open_bundle(DETECTOR).read(name) for name in names}
+    try:
+        return {name: (folder / name).read_bytes() for name in names}
+    except OSError as error:
+        raise DataError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def train(
+    links: Sequence[LabelledLink],
+    out: Path,
+    *,
+    settings: Settings,
+    lists: Mapping[str, bytes],
+    honest_hosts: Sequence[str] = (),
+    notes: str = "",
+    tell: Callable[[str], None] = lambda _: None,
+) -> Bundle:
+    """Train a bundle into `out`. Test rows only keep their domains out of `honest_hosts`."""
+    knowledge = load_knowledge(lists.__getitem__)
+    links = examples.assign_splits(links, knowledge)
+    training, validation = ([k for k in links if k.split == name] for name in ("train", "val"))
+    require_both_labels(training, _MIN_TRAINING_ROWS, "The train split")
+    require_both_labels(validation, _MIN_VALIDATION_ROWS, "The validation split")
+    checkpoints = _checkpoint_folder(out, (links, settings, honest_hosts), lists)
+
+    tell(f"Preparing {len(training):,} training and {len(validation):,} validation links")
+    real = examples.labelled_examples(training, knowledge, settings)
+    synthetic = examples.synthetic_examples(training, knowledge, settings)
+    per_epoch = settings.honest_hosts_share * sum(not example.phishing for example in real)
+    presumed = examples.presumed_examples(honest_hosts, links, knowledge, per_epoch)
+    natural = [k for k in validation if k.source not in settings.popular_by_construction]
+    held_out = examples.labelled_examples(natural, knowledge, settings)
+    if any(len({example.phishing for example in part}) < 2 for part in (real, held_out)):
+        raise DataError(
+            "Too few rows are web links on ordinary sites; the model learns from those."
+        )
+    learned = real + synthetic + presumed
+    suffixes = examples.suffix_vocabulary(learned)
+    network, curves = _fit(learned, held_out, suffixes, settings, checkpoints, tell)
+
+    tell("Exporting, quantising and calibrating")
+    sample = next(Pool(held_out, suffixes).in_order())
+    onnx = to_onnx(network, links_of(sample)._asdict(), _FREE_AXES)
+    honest = [link.url for link in validation if not link.phishing]
+    manifest = {
+        "labels": list(Label),
+        "thresholds": {Label.WARNING: WARNING_FROM, Label.BLOCK: BLOCK_FROM},
+        "calibration": _calibration(LinkModel(onnx, suffixes), honest, knowledge),
+        "abused_suffixes": examples.abused_suffixes(real),
+        "preprocessing": {
+            "host_bytes": features.HOST_BYTES,
+            "tail_bytes": features.TAIL_BYTES,
+            "flags": features.FLAGS,
+            "suffixes": suffixes,
+        },
+        "provenance": {
+            "vedette": __version__,
+            "settings": asdict(settings),
+            "false_alarm_rates": {
+                Label.WARNING: FALSE_ALARM_RATES[WARNING_FROM],
+                Label.BLOCK: FALSE_ALARM_RATES[BLOCK_FROM],
+            },
+            "sources": _count_sources(training + validation),
+            "synthetic_links": len(synthetic),
+            "presumed_honest_hosts": len(presumed),
+            "lists": json.loads(lists[LISTS_FILE])["sources"],
+            "curves": curves,
+        },
+    }
+    files = {NETWORK_FILE: onnx, **lists, CARD_FILE: write_card(manifest, notes).encode()}
+    bundle = write_bundle(DETECTOR, out, files, manifest)
+    shutil.rmtree(checkpoints)
+    return bundle
+
+
+def _checkpoint_folder(out: Path, inputs: object, lists: Mapping[str, bytes]) -> Path:
+    """Named after all that the run depends on, so that only the same run resumes from it."""
+    digest = hashlib.sha256(b"".join([ascii((__version__, inputs)).encode(), *lists.values()]))
+    folder = out / f"checkpoints-{digest.hexdigest()[:12]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"Cannot write to {out}: {error.strerror}.") from error
+    return folder
+
+
+def _fit(
+    learned: list[examples.Example],
+    held_out: list[examples.Example],
+    suffixes: Sequence[str],
+    settings: Settings,
+    checkpoints: Path,
+    tell: Callable[[str], None],
+) -> tuple[LinkNetwork, dict[str, list[dict[str, Any]]]]:
+    members = build_members(len(suffixes), settings)
+    pool, validation = Pool(learned, suffixes), Pool(held_out, suffixes)
+    curves = {}
+    for name, member in members.items():
+
+        def report(epoch: Epoch, name: str = name, last: int = member.schedule.epochs) -> None:
+            tell(
+                f"{name}, epoch {epoch.number} of {last}: loss {epoch.loss:.3f}, "
+                f"validation recall at low false-alarm rates {epoch.validation:.1%}"
+            )
+
+        history = fit_member(member, pool, validation, checkpoints / f"{name}.pt", report)
+        curves[name] = [asdict(epoch) for epoch in history]
+    network = LinkNetwork({name: member.network for name, member in members.items()})
+    fit_blend(network, validation)
+    if settings.catch_up:
+        # The thresholds need only the honest validation rows, and those stay unseen.
+        newest = [replace(e, draws=_CATCH_UP_DRAWS * e.draws) for e in held_out if e.phishing]
+        pool = Pool(learned + newest, suffixes)
+        for name, member in members.items():
+            tell(f"{name}: catching up with the newest phishing")
+            checkpoint = checkpoints / f"{name}-catch-up.pt"
+            fit_member(catching_up(member), pool, validation, checkpoint, lambda _: None)
+    return network, curves
+
+
+def _calibration(
+    model: LinkModel, honest: Sequence[str], knowledge: Knowledge
+) -> dict[str, list[float]]:
+    """What the rules flag uses up the same allowance as what the final ONNX file does."""
+    cases = [prepare(url, knowledge) for url in honest]
+    owners = [row for row, case in enumerate(cases) for link in case.links if link.view]
+    views = [link.view for case in cases for link in case.links if link.view]
+    logits = np.full(len(cases), -np.inf)
+    np.maximum.at(logits, owners, model.logits(views)[:, 0])
+    findings = ([*c.findings, *(f for link in c.links for f in link.findings)] for c in cases)
+    weights = np.array([max((f.weight for f in found), default=0) for found in findings])
+    floors = np.select(
+        [weights == Weight.BLOCK, weights == Weight.WARNING], [BLOCK_FROM, WARNING_FROM]
+    )
+    return calibrate(logits, floors, FALSE_ALARM_RATES)
+
+
+def _count_sources(links: Sequence[LabelledLink]) -> dict[str, dict[str, int]]:
+    counts = Counter((link.source, link.phishing) for link in links)
+    return {
+        source: {"honest": counts[source, False], "phishing": counts[source, True]}
+        for source in sorted({link.source for link in links})
+    }
