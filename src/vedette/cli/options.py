@@ -1,0 +1,30 @@
+"""Options that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Paths = Annotated[
+    list[str],
+    Argument(metavar="PATH...", help="Files or folders; - is standard input.", show_default=False),
+]
+Json = Annotated[bool, Option("--json", help="Write one line of JSON for each input.")]
+Csv = Annotated[bool, Option("--csv", help="Write a table, with secrets masked.")]
+Model = Annotated[
+    Path | None, Option(metavar="DIR", help="Use this bundle in place of the shipped one.")
+]
+Passwords = Annotated[
+    list[str] | None,
+    Option("--password", metavar="TEXT", help="Try this on encrypted PDFs and ZIPs. Repeatable."),
+]
+Workers = Annotated[
+    int | None, Option(min=1, metavar="N", help="Files read at once.  [default: one for each core]")
+]
+MaxBytes = Annotated[int, Option(min=1, metavar="N", help="Largest file or message.")]
+MaxPixels = Annotated[int, Option(min=1, metavar="N", help="Largest picture.")]
+MaxPages = Annotated[int, Option(min=1, metavar="N", help="Pages read in a document.")]
+MaxFrames = Annotated[int, Option(min=1, metavar="N", help="Frames read in an animation.")]
+MaxDepth = Annotated[int, Option(min=1, metavar="N", help="Containers inside containers.")]
+MaxExpandedBytes = Annotated[int, Option(min=1, metavar="N", help="Bytes unpacked from one file.")]
+MaxSeconds = Annotated[float, Option(min=0.001, metavar="N", help="Time for one file.")]

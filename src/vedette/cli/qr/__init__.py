@@ -1,0 +1,1 @@
+"""The `vedette qr` commands, and the ways in which their reports are shown."""

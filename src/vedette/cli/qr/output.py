@@ -1,0 +1,93 @@
+"""Writes reports in the chosen form, and sums them up."""
+
+import csv
+import io
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
+
+import typer
+
+from vedette.cli.qr.wording import AnyReport, Tally, input_reasons
+from vedette.cli.text import cell
+from vedette.core.report import exit_code
+from vedette.qr.judging.secrets import mask_secrets
+from vedette.qr.results import Code
+
+_COLUMNS = (
+    *("input", "sha256", "status", "input_label"),
+    *("place", "label", "score", "kind", "host", "domain", "payload", "reasons"),
+)
+
+
+class Form(Enum):
+    """How reports are written to standard output."""
+
+    TERMINAL = auto()
+    JSON = auto()
+    CSV = auto()
+
+
+def choose_form(*, json: bool, csv: bool) -> Form:
+    """The form that the options ask for."""
+    if json and csv:
+        raise typer.BadParameter("Choose either --json or --csv.")
+    return Form.JSON if json else Form.CSV if csv else Form.TERMINAL
+
+
+def write(reports: Iterable[AnyReport], form: Form, *, typed: bool) -> Tally:
+    """Write each report as it comes. The inputs are payloads if `typed`, else files."""
+    tally, write_one = Tally(), _writer(form, typed=typed)
+    for report in reports:
+        write_one(report)
+        tally.add(report)
+        if not typed:
+            sys.stdout.flush()
+    return tally
+
+
+def finish(tally: Tally) -> int:
+    """Sum a batch up on standard error, and return the exit code."""
+    sys.stdout.flush()
+    if tally.total > 1:
+        counts = ", ".join(f"{count:,} {word}" for word, count in tally.worst_first())
+        typer.echo(f"{tally.total:,} inputs: {counts}", err=True)
+    return exit_code(tally.outcomes)
+
+
+def _writer(form: Form, *, typed: bool) -> Callable[[AnyReport], object]:
+    if form is Form.JSON:
+        return lambda report: sys.stdout.write(report.to_json() + "\n")
+    if form is Form.CSV:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        table = csv.DictWriter(sys.stdout, _COLUMNS)
+        table.writeheader()
+        return lambda report: table.writerows(_rows(report, typed=typed))
+    from vedette.cli.qr.terminal import Terminal
+
+    return Terminal(typed=typed).show
+
+
+def _rows(report: AnyReport, *, typed: bool) -> Iterator[dict[str, str]]:
+    """One row for each code, or one for an input without any."""
+    common = {
+        "input": mask_secrets(report.input) if typed else report.input,
+        "sha256": report.details.sha256 or "",
+        "status": report.status,
+        "input_label": report.label,
+    }
+    own = " ".join(reason.message for reason in input_reasons(report))
+    rows = [] if report.details.codes else [{"reasons": own}]
+    for code in report.details.codes:
+        row = {"place": code.place or "", "payload": mask_secrets(code.payload), "reasons": own}
+        if isinstance(code, Code):
+            reasons = " ".join([code.summary, *(reason.message for reason in code.reasons), own])
+            row |= {"label": code.label, "score": str(code.score), "kind": code.kind}
+            row |= {
+                "host": code.host or "",
+                "domain": code.domain or "",
+                "reasons": reasons.strip(),
+            }
+        rows.append(row)
+    return ({name: cell(value) for name, value in (common | row).items()} for row in rows)

@@ -1,0 +1,76 @@
+"""What a person is told about a report, in the terminal and on the page alike."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from vedette.cli.text import defang, printable, shortened
+from vedette.core.report import Level, Reason, Status
+from vedette.qr.judging.secrets import mask_secrets
+from vedette.qr.judging.verdict import Label
+from vedette.qr.results import Code, Decoded, DecodeReport, ScanReport
+
+AnyReport = ScanReport | DecodeReport
+
+_MAX_PAYLOAD_SHOWN = 400
+_MAX_WORDS_SHOWN = 200
+
+
+def headline(report: AnyReport) -> str:
+    """The one word that a person sees first."""
+    if report.status is Status.UNREADABLE:
+        return "UNREADABLE"
+    if report.status is Status.INCOMPLETE and report.label == Label.UNVERIFIED:
+        return "INCOMPLETE"
+    return "DECODED" if report.details.codes and report.score is None else str(report.label)
+
+
+@dataclass
+class Tally:
+    """How many inputs ended in each way."""
+
+    headlines: Counter[str] = field(default_factory=Counter)
+    outcomes: set[tuple[Status, Level]] = field(default_factory=set)
+
+    @property
+    def total(self) -> int:
+        """All inputs."""
+        return self.headlines.total()
+
+    def add(self, report: AnyReport) -> None:
+        """Count one report."""
+        self.headlines[headline(report)] += 1
+        self.outcomes.add((report.status, report.level))
+
+    def worst_first(self) -> list[tuple[str, int]]:
+        """Each headline that occurred, with its count."""
+        order = "BLOCK WARNING UNREADABLE INCOMPLETE UNVERIFIED DECODED SAFE NO_CODE".split()
+        return [(word, self.headlines[word]) for word in order if self.headlines[word]]
+
+
+def input_reasons(report: AnyReport) -> list[Reason]:
+    """The reasons that are about the input, and not about one of its codes."""
+    told = {r for code in report.details.codes if isinstance(code, Code) for r in code.reasons}
+    return [r for r in report.reasons if r not in told and r.code != "qr.not_judged"]
+
+
+def harmless(text: str) -> str:
+    """A sentence whose links cannot be clicked and whose characters only show."""
+    return defang(printable(text))
+
+
+def shown_payload(payload: str, *, whole: bool = False) -> str:
+    """A payload without its secrets, defanged."""
+    masked = mask_secrets(payload)
+    return harmless(masked if whole else shortened(masked, _MAX_PAYLOAD_SHOWN))
+
+
+def has_secret(code: Code | Decoded) -> bool:
+    """Whether the code holds a secret, which its sign may well spell out too."""
+    return mask_secrets(code.payload) != code.payload
+
+
+def shown_words(report: AnyReport, code: Code) -> str:
+    """The start of the text around a code, unless a password may be in it."""
+    if not code.text or any(map(has_secret, report.details.codes)):
+        return ""
+    return harmless(shortened(" ".join(mask_secrets(code.text).split()), _MAX_WORDS_SHOWN))

@@ -1,0 +1,34 @@
+"""Makes other people's text safe to show."""
+
+import re
+
+_SCHEME = re.compile(r"\b(?:(h)ttp(?=s?:)|(\w+):(?=//)|(javascript|vbscript|data):(?=\S))", re.I)
+_DOT_IN_NAME = re.compile(r"(?<=[\w-])[.\u3002\uff0e\uff61](?=[^\W\d_]{2}|[a-z]\.[a-z]{2})")
+_IPV4 = re.compile(r"\b(\d{1,3}\.\d{1,3}\.\d{1,3})\.(\d{1,3})\b")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def printable(text: str, *, keep_lines: bool = False) -> str:
+    """Spell out control characters, direction marks and whatever else would act instead of show."""
+    if text.isprintable():
+        return text
+    return "".join(
+        c if c.isprintable() or (keep_lines and c == "\n") else ascii(c)[1:-1] for c in text
+    )
+
+
+def defang(text: str) -> str:
+    """`hxxps://evil[.]test`: a link that no terminal or mail program makes clickable."""
+    text = _SCHEME.sub(lambda m: f"{m[1]}xxp" if m[1] else f"{m[2] or m[3]}[:]", text)
+    return _IPV4.sub(r"\1[.]\2", _DOT_IN_NAME.sub("[.]", text))
+
+
+def shortened(text: str, limit: int) -> str:
+    """At most `limit` characters, with a mark where more was cut off."""
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
