@@ -41,8 +41,9 @@ class Cascade:
                 nodes = tree.css(selector.strip())
             except SelectolaxError:
                 continue  # A browser drops a rule that it cannot parse, too.
+            declared = _declarations(body)
             for node in nodes:
-                self._matched[node.mem_id].update(_declarations(body))
+                self._matched[node.mem_id].update(declared)
 
     def style(self, node: LexborNode) -> Style:
         """Attributes, overridden by the style sheets, overridden by the element's own style."""

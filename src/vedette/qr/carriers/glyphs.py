@@ -34,7 +34,7 @@ _SHAPES: dict[str, _Shape] = {
 _BLOCKS = "▀-◿⠀-⣿⬛⬜⚪⚫🟥-🟫🖤🤍"
 _BLOCK = re.compile(f"[{_BLOCKS}]")
 _NOT_PROSE = re.compile(f"[{_BLOCKS}]+")
-_INKY = re.compile(f"[{_BLOCKS}#@]|XX|MM|\\$\\$|%%|\\*\\*|88")
+_HEAVY = ("#", "@", "XX", "MM", "$$", "%%", "**", "88")
 _MIN_INKY = 50
 _MAX_ALPHABET = 2
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
@@ -42,7 +42,10 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
 
 def may_draw(text: str) -> bool:
     """A quick test: whether the text has enough heavy characters to draw a code."""
-    return next(itertools.islice(_INKY.finditer(text), _MIN_INKY, None), None) is not None
+    if sum(map(text.count, _HEAVY)) >= _MIN_INKY:
+        return True
+    blocks = itertools.islice(_BLOCK.finditer(text), _MIN_INKY, None)
+    return not text.isascii() and next(blocks, None) is not None
 
 
 def is_drawing(text: str) -> bool:
@@ -55,12 +58,12 @@ def is_drawing(text: str) -> bool:
 
 def visible(text: str) -> str:
     """The text without the characters that take no room."""
-    return _INVISIBLE.sub("", text)
+    return text if text.isascii() else _INVISIBLE.sub("", text)
 
 
 def prose(text: str) -> str:
     """The text without its blocks."""
-    return _NOT_PROSE.sub("", visible(text))
+    return text if text.isascii() else _NOT_PROSE.sub("", visible(text))
 
 
 def marks(line: str, colour: Colour) -> Iterator[Mark]:

@@ -38,6 +38,7 @@ WORKING_PIXELS = 40_000_000
 # These decode straight into one buffer. The others, and all animations, hold about three copies.
 _LEAN_FORMATS = ("JPEG", "PNG", "BMP")
 _COPIES_HELD = 3
+_MIN_COUNTED_SIDE = 16  # Each row of a picture costs memory beyond its pixels.
 
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -49,8 +50,9 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 
-# Pillow warns of odd metadata on stderr; what matters to the user is reported as a gap.
+# Pillow warns of odd metadata and large sizes on stderr; what matters is reported as a gap.
 warnings.filterwarnings("ignore", module=r"PIL\.\w+Plugin")
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def is_picture(content: bytes) -> bool:
@@ -141,7 +143,7 @@ def _turn(image: Image.Image) -> Image.Transpose | None:
 
 def _check_pixels(image: Image.Image, limits: Limits) -> None:
     lean = image.format in _LEAN_FORMATS and not is_animated(image)
-    pixels = image.width * image.height
+    pixels = max(image.width, _MIN_COUNTED_SIDE) * max(image.height, _MIN_COUNTED_SIDE)
     if pixels > limits.max_pixels or (
         not lean and pixels > WORKING_PIXELS and pixels * _COPIES_HELD > limits.max_pixels
     ):

@@ -3,6 +3,7 @@
 import re
 
 from vedette.qr.carriers import remote
+from vedette.qr.carriers.complexity import check_text
 from vedette.qr.carriers.embedded import from_base64, from_data_uri
 from vedette.qr.carriers.mail import Attachment, read_message
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
@@ -18,6 +19,7 @@ _ATTACHED = ("ATTACH", "IMAGE")
 
 def read(content: bytes, scope: Scope) -> Findings:
     """The descriptions and attachments of every event."""
+    check_text(len(content))
     plain, markup, addresses = [], [], []
     attachments: list[Attachment] = []
     # Lines are folded by bytes, even in the middle of a character.
@@ -43,7 +45,7 @@ def read(content: bytes, scope: Scope) -> Findings:
             )
     yield from read_message("", plain, markup, attachments, scope)
     if addresses:
-        yield from remote.unloaded_pictures(addresses, "\n".join(plain), scope)
+        yield from remote.unloaded_pictures(addresses, scope.beside("\n".join(plain)))
     if b"END:VCALENDAR" not in content.upper():
         yield scope.gap("input.damaged", "The invitation is cut off; get a new copy.")
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from vedette.core.errors import InputError
 from vedette.qr.carriers import css, glyphs
+from vedette.qr.carriers.complexity import too_complex
 from vedette.qr.carriers.mosaic import BLACK, Colour, Mark
 from vedette.qr.carriers.scope import Budget
 
@@ -31,6 +31,7 @@ _REPEAT = re.compile(r"repeat\(\s*(\d{1,4})\s*,")
 _DEFAULT_SIDE = 8.0
 _MAX_NESTING = 200
 _MAX_SPAN = 200
+_MAX_COLUMNS = 2000
 
 
 @dataclass(slots=True)
@@ -208,6 +209,8 @@ class Layout:
                 while taken_until[x] > y:
                     x += 1
                 across, down = _span(node, "colspan"), min(_span(node, "rowspan"), len(rows) - y)
+                if x > _MAX_COLUMNS:
+                    raise too_complex(f"A table has more than {_MAX_COLUMNS:,} columns")
                 style = {**shared, **self._cascade.style(node)}
                 box = self._box(node, style, inherited)
                 cells.append((x, y, across, down, box))
@@ -248,10 +251,7 @@ def _is_clear(style: css.Style) -> bool:
 
 def _inherit(node: LexborNode, style: css.Style, outer: _Inherited) -> _Inherited:
     if outer.nesting == _MAX_NESTING:
-        raise InputError(
-            "input.too_complex",
-            f"Tags are nested more than {_MAX_NESTING} deep; scan a screenshot.",
-        )
+        raise too_complex(f"The web page nests its tags more than {_MAX_NESTING} deep")
     ink = outer.ink
     if style.get("color", "inherit").lower() not in ("inherit", "windowtext", "currentcolor"):
         ink = css.colour(style["color"])

@@ -1,14 +1,15 @@
 """Reads a mail: its bodies, the pictures they show, and its attachments."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers import mime, text
+from vedette.qr.carriers import glyphs, htmltree, mime, text
 from vedette.qr.carriers.damage import contained
 from vedette.qr.carriers.formats import by_signature, trim_start
 from vedette.qr.carriers.parts import Gap
-from vedette.qr.carriers.scope import Findings, Part, Scope
+from vedette.qr.carriers.scope import MAX_TEXT_CHARACTERS, Findings, Part, Scope
 from vedette.qr.carriers.webpage import WebPage
 
 _PLAIN_BODIES = ("text/plain", "text/rfc822-headers", "message/delivery-status")
@@ -66,17 +67,31 @@ def read_message(
     files = {
         attachment.address: attachment.content for attachment in attachments if attachment.address
     }
-    pages = [WebPage(body, files) for body in markup]
-    scope = scope.beside(lambda: "\n".join([subject, *(page.text for page in pages), *plain]))
+    scope = scope.beside(lambda: _words(subject, plain, markup))
     body_scope = scope.at("body")
+    slices: set[bytes] = set()
     for body in plain:
+        scope.budget.spend()
         yield from contained(text.examine(body, body_scope), body_scope, "text")
-    for page in pages:
-        yield from contained(page.examine(body_scope), body_scope, "text")
-    slices = {content for page in pages for content in page.slices}
+    for body in markup:
+        scope.budget.spend()
+        yield from contained(_read_page(body, files, slices, body_scope), body_scope, "web page")
     for attachment in attachments:
         if attachment.content not in slices:
             yield Part(attachment.content, scope.at(attachment.name))
+
+
+def _words(subject: str, plain: Sequence[str], markup: Sequence[str]) -> str:
+    bodies = itertools.chain(map(htmltree.visible_text, markup), plain)
+    return "\n".join([subject, *(glyphs.prose(body[:MAX_TEXT_CHARACTERS]) for body in bodies)])
+
+
+def _read_page(
+    markup: str, files: Mapping[str, bytes], slices: set[bytes], scope: Scope
+) -> Findings:
+    page = WebPage(markup, files)
+    yield from page.examine(scope)
+    slices |= page.slices
 
 
 def refuse_encrypted(content: bytes, scope: Scope) -> Findings:

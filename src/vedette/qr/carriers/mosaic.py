@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from vedette.core.errors import InputError
+from vedette.qr.carriers.complexity import too_complex
 from vedette.qr.carriers.scope import Findings, Scope
 
 Colour = int
@@ -42,10 +42,7 @@ def pictures(marks: Iterable[Mark], scope: Scope) -> Findings:
     """One picture for each crowd of small marks. Later marks cover earlier ones."""
     table = np.array(list(itertools.islice(marks, _MAX_MARKS + 1)), np.float64).reshape(-1, 5)
     if len(table) > _MAX_MARKS:
-        raise InputError(
-            "input.too_complex",
-            f"The drawing has more than {_MAX_MARKS:,} pieces; scan a screenshot.",
-        )
+        raise too_complex(f"The drawing has more than {_MAX_MARKS:,} pieces")
     table = table[(table[:, 2:4] > 0).all(axis=1)]
     thickness = table[:, 2:4].min(axis=1)
     table[:, 2:4] += table[:, 0:2]

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from vedette.core.errors import InputError
 from vedette.qr.carriers import glyphs, mosaic, office_drawing, remote, text, xmltree
+from vedette.qr.carriers.complexity import MAX_TEXT_LENGTH, check_text
 from vedette.qr.carriers.damage import contained, parsing
 from vedette.qr.carriers.formats import by_signature
 from vedette.qr.carriers.scope import Findings, Part, Scope
@@ -69,13 +70,17 @@ class _Document:
                 continue
             yield Part(content, scope.at(name))
         if self._remote:
-            yield from remote.unloaded_pictures(self._remote, self._text(), scope)
+            yield from remote.unloaded_pictures(self._remote, scope)
 
     def _text(self) -> str:
-        return glyphs.prose("\n".join(_lines(self._by_name[name]) for name in self._shown))
+        markup = bytearray()
+        for name in self._shown:
+            markup += self._by_name[name][: MAX_TEXT_LENGTH - len(markup)]
+        return glyphs.prose(_lines(bytes(markup)))
 
     def _drawings(self, name: str, scope: Scope) -> Findings:
         content = self._by_name[name]
+        check_text(len(content))
         pictures = self._by_name if name == "content.xml" else self._related_pictures(name)
         self._remote += map(bytes.decode, _REMOTE_ODF_PICTURE.findall(content))
         if name.startswith("xl/worksheets/"):

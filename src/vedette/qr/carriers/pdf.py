@@ -20,13 +20,14 @@ from vedette.qr.carriers.scope import Findings, Part, Scope
 # A viewer fits a small page to the window, so its codes are larger than their size in points.
 _MIN_SURVEY_SIDE = 600
 # Areas are drawn again with about this many pixels on their shorter side, within these zooms.
-_AREA_SIDE = 500
-_MIN_ZOOM, _MAX_ZOOM = 3.0, 8.0
+_AREA_SIDE = 300
+_MIN_ZOOM, _MAX_ZOOM = 3.0, 6.0
 
 
 def read(content: bytes, scope: Scope) -> Findings:
     """The areas of each page that could hold a code, then the attachments."""
     with closing(_open(content, scope)) as document:
+        _show_form_fields(document)
         if content.rfind(b"%%EOF") <= content.rfind(b"endobj"):
             yield scope.gap("input.damaged", "The PDF is cut off; get a new copy.")
         if document.get_formtype() == pdfium_c.FORMTYPE_XFA_FULL:
@@ -59,6 +60,13 @@ def _open(content: bytes, scope: Scope) -> pdfium.PdfDocument:
             if error.err_code not in (pdfium_c.FPDF_ERR_PASSWORD, pdfium_c.FPDF_ERR_SECURITY):
                 raise
     raise locked("PDF", scope)
+
+
+def _show_form_fields(document: pdfium.PdfDocument) -> None:
+    """Browsers draw fields even where no form is declared, which `init_forms` would pass over."""
+    config = pdfium_c.FPDF_FORMFILLINFO(version=2)
+    handle = pdfium_c.FPDFDOC_InitFormFillEnvironment(document, config)
+    document.formenv = pdfium.PdfFormEnv(handle, config)
 
 
 def _attached(attachment: pdfium.PdfAttachment, scope: Scope) -> Findings:
@@ -103,9 +111,9 @@ def _draw(page: pdfium.PdfPage, zoom: float, area: survey.Area) -> NDArray[np.ui
     if not bitmap:
         raise MemoryError
     width, height = (math.ceil(side * zoom) for side in page.get_size())
-    pdfium_c.FPDF_RenderPageBitmap(
-        bitmap, page, -area.left, -area.top, width, height, 0, pdfium_c.FPDF_ANNOT
-    )
+    view = (bitmap, page, -area.left, -area.top, width, height, 0, pdfium_c.FPDF_ANNOT)
+    pdfium_c.FPDF_RenderPageBitmap(*view)
+    pdfium_c.FPDF_FFLDraw(page.formenv, *view)
     pdfium_c.FPDFBitmap_Destroy(bitmap)
     return pixels
 

@@ -8,13 +8,11 @@ from collections.abc import Iterable, Iterator
 from vedette.qr.carriers.parts import Gap, spell_out
 from vedette.qr.carriers.scope import Scope
 
-_QR = (
-    r"(?<![a-z0-9])q\.?r(?:code|kod|(?![a-z0-9]))"
-    r"|二维码|二維碼|二次元コード|큐알|كيو ?آر|क्यूआर|คิวอาร์"
-)
+# Words are matched from their start, in lower case.
+_QR = ("qr", "q.r", "二维码", "二維碼", "二次元", "큐알", "كيو آر", "क्यूआर", "คิวอาร์")
 _CODE = (
-    rf"{_QR}|\b(?:bar|streck|strek)?(?:code|c[oó]digo|codice|codul|k[oó]+d)|\bmã\b|код|κωδικ|码|碼|コード|코드"
-    r"|رمز|كود|کد|קוד|कोड|รหัส"
+    *("code", "barcode", "código", "codigo", "codice", "codul", "kod", "kód", "kood", "mã"),
+    *("код", "κωδικ", "码", "碼", "コード", "코드", "رمز", "كود", "کد", "קוד", "कोड", "รหัส"),
 )
 _SCAN = (
     r"\b(?:ein|ab|ge|ze|za|na|o)?(?:s[ck]an(?!da|di|ner\b|ned\b)|sken)|\besc[aá]n[eé]|\bflashe|\binquadr"
@@ -25,28 +23,36 @@ _POINTER = (
     r"\b(?:below|above|attached|following|use|using|via|with|[ck][aá]m[ae]ra|phone|smartphone|unten"
     r"|folgenden?|ci-dessous|abaixo|leia|abajo|siguiente|sotto|onderstaande|ниже)\b|下|아래"
 )
-_CODE_WORD, _QR_WORD, _SCAN_WORD, _POINTER_WORD = map(re.compile, (_CODE, _QR, _SCAN, _POINTER))
-_QR_IN_ADDRESS = re.compile(
-    r"qr[-_ ]?code|qrserver|cht=qr|(?:^|[/ ])qr(?:[./?]|\s*$)", re.IGNORECASE
-)
-_NEAR_CHARACTERS = 60
+_SCAN_WORD, _SCAN_OR_POINTER = re.compile(_SCAN), re.compile(f"{_SCAN}|{_POINTER}")
+_QR_IN_ADDRESS = re.compile(r"qr[-_ ]?code|qrserver|cht=qr|(?:^|[/ ])qr(?:[./?]|\s*$)")
+_INSIDE_A_WORD = re.compile("(?<=[a-z0-9])[a-z]|qr(?!cod|kod)[a-z0-9]")
+_NEAR_CHARACTERS = 70
 
 
 def asks_to_scan(text: str) -> bool:
-    """Whether a text, in any of some thirty languages, tells its reader to scan a code."""
-    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
-    for code in _CODE_WORD.finditer(text):
-        near = max(0, code.start() - _NEAR_CHARACTERS), code.end() + _NEAR_CHARACTERS
-        if _SCAN_WORD.search(text, *near):
-            return True
-        if _QR_WORD.match(text, code.start()) and _POINTER_WORD.search(text, *near):
-            return True
-    return False
+    """Whether a text, in any of the common languages, tells its reader to scan a code."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    return _stand_together(_QR, _SCAN_OR_POINTER, text) or _stand_together(_CODE, _SCAN_WORD, text)
 
 
-def unloaded_pictures(labels: Iterable[str], text: str, scope: Scope) -> Iterator[Gap]:
+def _stand_together(nouns: Iterable[str], verb: re.Pattern[str], text: str) -> bool:
+    # Searching for each noun as a plain string is many times faster than one pattern of them all.
+    starts = (
+        at.start() for noun in nouns if noun in text for at in re.finditer(re.escape(noun), text)
+    )
+    return any(
+        verb.search(text, max(0, start - _NEAR_CHARACTERS), start + _NEAR_CHARACTERS)
+        for start in starts
+        if not _INSIDE_A_WORD.match(text, start)
+    )
+
+
+def unloaded_pictures(labels: Iterable[str], scope: Scope) -> Iterator[Gap]:
     """A gap if a missing picture, known by its address and label, is likely to be a code."""
-    if any(map(_QR_IN_ADDRESS.search, labels)) or _is_asked(text, scope):
+    named_qr = any(
+        _QR_IN_ADDRESS.search(label) for label in map(str.lower, labels) if "qr" in label
+    )
+    if named_qr or asks_to_scan(spell_out(scope.words)):
         yield scope.gap(
             "input.remote_images",
             "The reader is asked to scan a code, but pictures that could show it are remote, and "
@@ -55,17 +61,12 @@ def unloaded_pictures(labels: Iterable[str], text: str, scope: Scope) -> Iterato
         )
 
 
-def unrun_scripts(text: str, scope: Scope) -> Iterator[Gap]:
+def unrun_scripts(scope: Scope) -> Iterator[Gap]:
     """A gap if a page with scripts asks for a scan: a script may draw the code."""
-    if _is_asked(text, scope):
+    if asks_to_scan(spell_out(scope.words)):
         yield scope.gap(
             "input.scripted",
             "The reader is asked to scan a code that a script may draw, and Vedette runs none; "
             "scan a screenshot.",
             unless_code_found=True,
         )
-
-
-def _is_asked(text: str, scope: Scope) -> bool:
-    # The nearby text is cut short, so the carrier's own is searched in full.
-    return asks_to_scan(text) or asks_to_scan(spell_out(scope.words))

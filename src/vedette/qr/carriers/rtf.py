@@ -4,10 +4,11 @@ import binascii
 import re
 from dataclasses import dataclass, field, replace
 
+from vedette.qr.carriers.complexity import check_markup
 from vedette.qr.carriers.mail import Attachment, read_message
 from vedette.qr.carriers.metafile import as_bmp
 from vedette.qr.carriers.mime import decode_text
-from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope, check_markup
+from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?|(?P<hex>(?:\\'[0-9a-fA-F]{2})++)"
@@ -89,7 +90,7 @@ class _Parser:
             if token["word"]:
                 self._obey(token["word"], int(token["number"] or 1), group)
             elif token["brace"] == b"{":
-                check_markup(len(self.groups))
+                check_markup(len(self.text), len(self.groups))
                 self.groups.append(replace(group))
             elif token["brace"]:
                 if len(self.groups) > 1:

@@ -12,9 +12,8 @@ from vedette.core.limits import Limits
 from vedette.core.report import Reason
 from vedette.qr.carriers.parts import Gap, Picture, Place, Words, spell_out
 
-MAX_TEXT_CHARACTERS = 20_000
+MAX_TEXT_CHARACTERS = 200_000
 _MAX_NAME_CHARACTERS = 200
-_MAX_TAGS = 500_000
 
 PART_BYTES = 4096
 """What a part costs beyond its content, so that millions of empty ones meet a limit too."""
@@ -107,15 +106,6 @@ class Scope:
                 "input.too_large",
                 f"The file is larger than {self.limits.max_bytes:,} bytes; raise --max-bytes.",
             )
-
-
-def check_markup(n_tags: int) -> None:
-    """Refuse HTML or XML whose tree, many times the size of its text, would not fit in memory."""
-    if n_tags > _MAX_TAGS:
-        raise InputError(
-            "input.too_complex",
-            f"The document has more than {_MAX_TAGS:,} tags; scan a screenshot.",
-        )
 
 
 @dataclass(frozen=True)

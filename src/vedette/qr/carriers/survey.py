@@ -11,13 +11,16 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-_PAPER_SPAN = 61  # Anything dark that is wider than this is a background, not ink.
-_STRIP_LENGTH, _STRIP_THICKNESS = 12, 3
-_STRIPS = 9
-_MIN_INK = 16  # Mean darkness of the emptiest strip, of 255.
 _CELL = 4
+_PAPER_CELLS = 15  # Anything dark that is wider than this is a background, not ink.
+_STRIP_CELLS, _STRIP_THICKNESS = 4, 3
+_STRIPS = 13  # How many neighbouring strips must all have ink.
+_MIN_INK = 8  # Mean darkness of the emptiest of them, of 255.
+_MIN_EVENNESS = 0.3  # Its share of the fullest one's ink.
+_INKED, _EVEN = 1, 2
 _REACH_CELLS = 4  # Dense spots within twice this distance belong to one area.
 _MARGIN_SHARE = 0.15
 _TILE, _TILE_OVERLAP = 2048, 64
@@ -35,17 +38,23 @@ class Area(NamedTuple):
 
 def dense_areas(draw: Callable[[Area], NDArray[np.uint8]], width: int, height: int) -> list[Area]:
     """Areas that do not overlap, top to bottom. `draw` gives an area's grey pixels."""
-    dense = np.zeros((height // _CELL + 1, width // _CELL + 1), np.uint8)
+    width, height = width + -width % _CELL, height + -height % _CELL
+    dense = np.zeros((height // _CELL, width // _CELL), np.uint8)
     for top, left in itertools.product(range(0, height, _TILE), range(0, width, _TILE)):
         side = _TILE + _TILE_OVERLAP
         cells = _dense_cells(
             draw(Area(left, top, min(side, width - left), min(side, height - top)))
         )
-        dense[top // _CELL :, left // _CELL :][: cells.shape[0], : cells.shape[1]] |= cells
-    if not dense.any():
+        known = dense[top // _CELL :, left // _CELL :][: cells.shape[0], : cells.shape[1]]
+        np.maximum(known, cells, out=known)
+    if dense.max() < _EVEN:
         return []
+    # Even ink marks a code, but a code of dots reaches as far as any ink beside it does.
     reach = 2 * _REACH_CELLS + 1
-    spread = np.asarray(cv2.dilate(dense, np.ones((reach, reach), np.uint8)), np.uint8)
+    n_patches, patches = cv2.connectedComponents(cv2.dilate(dense, _ones(reach, reach)))
+    kept = np.zeros(n_patches, np.uint8)
+    kept[patches[dense == _EVEN]] = 1
+    spread = kept.take(patches.astype(np.intp))
     for box in _outlines(spread):
         # A code's edge may be too sparse to count as dense, and it needs its quiet zone.
         margin = round(_MARGIN_SHARE * min(box.width, box.height))
@@ -61,15 +70,31 @@ def dense_areas(draw: Callable[[Area], NDArray[np.uint8]], width: int, height: i
 
 
 def _dense_cells(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    ink = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((1, _PAPER_SPAN), np.uint8))
-    across = cv2.erode(
-        cv2.blur(ink, (_STRIP_LENGTH, _STRIP_THICKNESS)), np.ones((_STRIPS, 1), np.uint8)
+    """The grade of the ink around each cell. The sides of `grey` are whole cells."""
+    height, width = grey.shape
+    lightest = cv2.dilate(grey, _ones(_CELL, _CELL), anchor=(0, 0))[::_CELL, ::_CELL]
+    paper = cv2.morphologyEx(lightest, cv2.MORPH_CLOSE, _ones(1, _PAPER_CELLS))
+    rows = cv2.resize(grey, (width // _CELL, height), interpolation=cv2.INTER_AREA)
+    columns = cv2.resize(grey, (width, height // _CELL), interpolation=cv2.INTER_AREA)
+    across = _grade(rows, paper)
+    down = _grade(cv2.transpose(columns), cv2.transpose(paper))
+    return np.minimum(across, down.T)
+
+
+def _grade(rows: MatLike, paper: MatLike) -> NDArray[np.uint8]:
+    """For `rows` (pixels, cells) on `paper` (cells, cells): the ink of the strips along them."""
+    ink = cv2.subtract(paper.repeat(_CELL, axis=0), rows)
+    strips = cv2.blur(ink, (_STRIP_CELLS, _STRIP_THICKNESS))
+    emptiest = cv2.erode(strips, _ones(_STRIPS, 1))
+    needed = cv2.convertScaleAbs(cv2.dilate(strips, _ones(_STRIPS, 1)), alpha=_MIN_EVENNESS)
+    grades = (emptiest >= _MIN_INK) * np.where(
+        emptiest >= needed, np.uint8(_EVEN), np.uint8(_INKED)
     )
-    down = cv2.erode(
-        cv2.blur(ink, (_STRIP_THICKNESS, _STRIP_LENGTH)), np.ones((1, _STRIPS), np.uint8)
-    )
-    densest = cv2.dilate(cv2.min(across, down), np.ones((_CELL, _CELL), np.uint8))
-    return (densest[::_CELL, ::_CELL] >= _MIN_INK).astype(np.uint8)
+    return np.asarray(grades.reshape(-1, _CELL, grades.shape[1]).max(axis=1), np.uint8)
+
+
+def _ones(rows: int, columns: int) -> NDArray[np.uint8]:
+    return np.ones((rows, columns), np.uint8)
 
 
 def _outlines(mask: NDArray[np.uint8]) -> list[Area]:

@@ -20,6 +20,8 @@ from vedette.qr.carriers.scope import Findings, Part, Scope
 
 _NAMESPACE = "{http://www.w3.org/2000/svg}"
 _DRAWABLE = ("PNG", "JPEG", "GIF", "WEBP")
+# One line of these can keep the renderer busy for hours, so they are made to do nothing.
+_SLOW_FILTERS = ("feMorphology", "feConvolveMatrix", "feTurbulence")
 _ZOOM = 3
 _MIN_SIDE, _MAX_SIDE = 600, 3000
 
@@ -30,6 +32,8 @@ def read(content: bytes, scope: Scope) -> Findings:
     for element in root.iter():
         if not element.tag.startswith("{"):
             element.tag = _NAMESPACE + element.tag
+        if xmltree.name(element.tag) in _SLOW_FILTERS:
+            element.tag = f"{_NAMESPACE}feOffset"
     lines = "\n".join(
         line for element in root.iter(f"{_NAMESPACE}text") for line in _lines(element)
     )
@@ -43,9 +47,9 @@ def read(content: bytes, scope: Scope) -> Findings:
     for number, file in enumerate(files, start=1):
         yield Part(file, scope.at(f"inline file {number}"))
     if addresses:
-        yield from remote.unloaded_pictures(addresses, lines, scope)
+        yield from remote.unloaded_pictures(addresses, scope)
     elif scripts:
-        yield from remote.unrun_scripts(lines, scope)
+        yield from remote.unrun_scripts(scope)
 
 
 def _lines(element: Element) -> list[str]:

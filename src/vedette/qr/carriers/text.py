@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from vedette.qr.carriers import glyphs, mosaic
+from vedette.qr.carriers.complexity import check_text
 from vedette.qr.carriers.embedded import embedded_files
 from vedette.qr.carriers.formats import unknown_format
 from vedette.qr.carriers.scope import Findings, Part, Scope
@@ -15,6 +16,7 @@ _QUOTE_MARKS = re.compile(r"^(?:> ?)+")
 
 def read(content: bytes, scope: Scope) -> Findings:
     """A text file. On its own, one that holds nothing to look at is not a carrier."""
+    check_text(len(content))
     text = content.decode("utf-8-sig", "replace")
     nothing_found = True
     for found in examine(text, scope.beside(lambda: glyphs.prose(text))):
@@ -26,11 +28,13 @@ def read(content: bytes, scope: Scope) -> Findings:
 
 def read_utf16(content: bytes, scope: Scope) -> Findings:
     """Text of any format that Windows saved as "Unicode"."""
+    check_text(len(content))
     yield Part(content.decode("utf-16", "replace").encode(), scope)
 
 
 def examine(text: str, scope: Scope) -> Findings:
     """The drawings and the embedded files of a text."""
+    check_text(len(text))
     yield from drawings(text, scope)
     for number, content in enumerate(embedded_files(text), start=1):
         yield Part(content, scope.at(f"embedded file {number}"))

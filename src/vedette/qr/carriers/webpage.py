@@ -1,20 +1,19 @@
 """Reads HTML: what it draws, the pictures it holds, and whether it relies on remote ones."""
 
+import hashlib
 import itertools
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
-
 from vedette.core.errors import InputError
-from vedette.qr.carriers import css, glyphs, mosaic, remote
+from vedette.qr.carriers import css, glyphs, htmltree, mosaic, remote
 from vedette.qr.carriers.damage import contained, parsing
 from vedette.qr.carriers.embedded import embedded_files, from_data_uri
 from vedette.qr.carriers.images import WORKING_PIXELS, is_animated, open_picture
 from vedette.qr.carriers.layout import Box, Layout
-from vedette.qr.carriers.scope import Findings, Part, Scope, check_markup
+from vedette.qr.carriers.scope import Findings, Part, Scope
 from vedette.qr.carriers.slices import Patchwork, Slice, patchworks
 
 # An element that says nothing, or a run of text that sits right against the next.
@@ -23,7 +22,7 @@ _PIECE = re.compile(
 )
 _ADDRESSED = {"img": "src", "input": "src", "embed": "src", "iframe": "src", "object": "data"}
 _WITH_ADDRESS = ",".join(f"{tag}[{name}]" for tag, name in _ADDRESSED.items())
-_LINE_ENDS = "br,p,div,td,li,h1,h2,h3,h4,pre"
+_MAX_ICON_CHARACTERS = 300  # Too little SVG to draw a code with.
 _MIN_CODE_PIXELS = 40
 _TRACKER_PIXELS = 3
 _MAX_ICONS = 6  # More small pictures than this could be the slices of a code.
@@ -31,54 +30,36 @@ _MAX_ICONS = 6  # More small pictures than this could be the slices of a code.
 
 def read(content: bytes, scope: Scope) -> Findings:
     """A web page that is a file of its own."""
-    page = WebPage(content, {})
-    yield from page.examine(scope.beside(lambda: page.text))
+    yield from WebPage(content, {}).examine(scope.beside(lambda: htmltree.visible_text(content)))
 
 
 class WebPage:
     """One HTML document, and the files that came with it, by the address it calls them."""
 
     def __init__(self, markup: str | bytes, files: Mapping[str, bytes]) -> None:
-        self._markup = markup
+        self._tree = htmltree.parse(markup)
+        self._source = self._tree.html or ""
+        """The markup with its entities and tags in one spelling."""
         self._files = files
         self._sizes: dict[str, tuple[bytes, tuple[int, int]] | None] = {}
         self.slices: set[bytes] = set()
         """Pictures that were read as part of a larger one."""
 
-    @cached_property
-    def _tree(self) -> LexborHTMLParser:
-        markup = self._markup
-        check_markup(markup.count("<") if isinstance(markup, str) else markup.count(b"<"))
-        return LexborHTMLParser(markup, encoding=True)
-
-    @cached_property
-    def _source(self) -> str:
-        """The markup with its entities and tags in one spelling."""
-        return self._tree.html or ""
-
-    @cached_property
-    def text(self) -> str:
-        """The words on the page."""
-        try:
-            tree = self._tree.clone()
-        except InputError:
-            return ""  # `examine` reports it.
-        tree.strip_tags(["script", "style"], recursive=True)
-        for node in tree.css(_LINE_ENDS):
-            node.insert_after("\n")
-        return glyphs.prose(tree.text())
-
     def examine(self, scope: Scope) -> Findings:
         """Everything that the page shows, except `files` that it shows whole."""
         yield from contained(self.drawings(scope), scope, "web page")
-        for number, content in enumerate(dict.fromkeys(self._inline_files()), start=1):
-            if content not in self.slices:
-                yield Part(content, scope.at(f"inline file {number}"))
-        hints = list(self._remote_hints())
-        if hints:
-            yield from remote.unloaded_pictures(hints, self.text, scope)
+        seen: set[bytes] = set()
+        for content in self._inline_files():
+            if (
+                content not in self.slices
+                and (digest := hashlib.sha256(content).digest()) not in seen
+            ):
+                seen.add(digest)
+                yield Part(content, scope.at(f"inline file {len(seen)}"))
+        if hints := list(self._remote_hints()):
+            yield from remote.unloaded_pictures(hints, scope)
         elif self._tree.css_first("script:not([type*=json])") is not None:
-            yield from remote.unrun_scripts(self.text, scope)
+            yield from remote.unrun_scripts(scope)
 
     def drawings(self, scope: Scope) -> Findings:
         """What only appears once the page is laid out: cells, characters and joined slices."""
@@ -145,8 +126,8 @@ class WebPage:
         drawings = self._tree.tags("svg")
         nested = {node.mem_id for node in self._tree.css("svg svg")} if drawings else set()
         for node in drawings:
-            if node.mem_id not in nested:
-                yield self._standalone_svg(node.html or "")
+            if node.mem_id not in nested and len(markup := node.html or "") > _MAX_ICON_CHARACTERS:
+                yield self._standalone_svg(markup)
         for node in self._tree.css("iframe[srcdoc]"):
             yield b"<html>" + (node.attrs.get("srcdoc") or "").encode()
         yield from embedded_files(self._source)

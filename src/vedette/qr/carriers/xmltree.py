@@ -2,21 +2,20 @@
 
 from xml.etree.ElementTree import Element, fromstring
 
-from vedette.core.errors import InputError
-from vedette.qr.carriers.scope import check_markup
+from vedette.qr.carriers.complexity import check_markup, too_complex
 
 _MAX_ENTITY_CHARACTERS = 10_000_000
 
 
 def parse(content: bytes) -> Element:
     """The root element. External entities are an error, and internal ones may not multiply."""
-    check_markup(content.count(b"<"))
+    check_markup(len(content), content.count(b"<"))
     if b"<!ENTITY" in content:
         # Drawing programs name a few namespaces this way. Expat stops entities inside entities,
         # but lets a long one be repeated up to a hundred times the size of the file.
         declarations = content.find(b"]", content.rfind(b"<!ENTITY")) % len(content)
         if declarations * content.count(b"&") > _MAX_ENTITY_CHARACTERS:
-            raise InputError("input.too_complex", "The XML repeats its entities too often.")
+            raise too_complex("The XML repeats its entities too often")
     return fromstring(content)
 
 

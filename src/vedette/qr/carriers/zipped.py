@@ -132,9 +132,10 @@ def _read_local(content: bytes, start: int, scope: Scope) -> tuple[bytes, int]:
     _check_method(method)
     if method == _STORED:
         end = content.find(b"PK\x07\x08", position) if flags & _SIZES_FOLLOW else position + size
+        # A search that fails has cost as much as reading the rest of the file.
+        scope.budget.spend(len(content) if end < 0 else min(end - position, len(content)))
         if not position <= end <= len(content):
             raise damaged("file")
-        scope.budget.spend(end - position)
         return content[position:end], end
     inflater, output = zlib.decompressobj(-zlib.MAX_WBITS), io.BytesIO()
     try:
