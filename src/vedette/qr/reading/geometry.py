@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from vedette.qr.reading.found import Corners
 
 Points = NDArray[np.float64]
-"""(..., 2): x and y."""
+"""(..., 2): x and y, where the top left corner of the picture is (0, 0)."""
+Frames = NDArray[np.float64]
+"""(..., 3, 2): a centre, then one module along each of two axes that turn clockwise."""
 
 
 def to_corners(points: ArrayLike) -> Corners:
@@ -36,3 +38,9 @@ def contains(outline: Points, points: Points) -> NDArray[np.bool_]:
     offsets = points[..., None, :] - outline
     turns = sides[:, 0] * offsets[..., 1] - sides[:, 1] * offsets[..., 0]
     return np.asarray((turns >= 0).all(axis=-1) | (turns <= 0).all(axis=-1))
+
+
+def rotations(radians: NDArray[np.float64]) -> NDArray[np.float64]:
+    """(n, 2, 2): for each angle, the rows are where the x and y axes turn to."""
+    cos, sin = np.cos(radians), np.sin(radians)
+    return np.array([(cos, sin), (-sin, cos)]).transpose(2, 0, 1)

@@ -10,6 +10,13 @@ from vedette.qr.reading.layout import FORMAT_WORDS, FORMATS, layout_of, version_
 from vedette.qr.reading.reed_solomon import correct
 
 _STRUCTURED_APPEND_MODE = 0b0011
+_FORMAT_SIGNS = 2 * FORMAT_WORDS.astype(np.float32) - 1
+_MIN_CHECKS_LEFT = 8
+"""Erasures never leave fewer checks than this, and the spare ones below go unused."""
+_SPARE_CHECKS = 4
+
+Darkness = NDArray[np.float32]
+"""(size, size) modules: above 0 is dark, and the further from 0 the surer."""
 
 
 @dataclass(frozen=True)
@@ -29,21 +36,25 @@ class Symbol:
         return Part(header >> 12 & 0xF, (header >> 8 & 0xF) + 1, header & 0xFF, content)
 
 
-def repair(darkness: NDArray[np.float32]) -> Symbol | None:
-    """Correct a (size, size) matrix: above 0 is dark, and the further from 0 the surer."""
-    return _repair(darkness) or _repair(darkness.T)
+def read_format(darkness: Darkness) -> tuple[int, float]:
+    """The likeliest of `FORMATS`, and the agreement with it, from -1 to 1."""
+    bits = darkness.take(layout_of(version_of(len(darkness))).format_places).clip(-1, 1)
+    agreement = _FORMAT_SIGNS @ bits.sum(axis=0) / (abs(bits).sum() + 1e-6)
+    return int(agreement.argmax()), float(agreement.max())
 
 
-def _repair(darkness: NDArray[np.float32]) -> Symbol | None:
+def repair(darkness: Darkness) -> Symbol | None:
+    """Correct the modules of an upright code, which may be mirrored about its diagonal."""
+    if read_format(darkness.T)[1] > read_format(darkness)[1]:
+        darkness = darkness.T
     layout = layout_of(version_of(len(darkness)))
-    flat = darkness.ravel()
-    format_number = int(np.argmax((2 * FORMAT_WORDS - 1) @ flat[layout.format_places].sum(axis=0)))
+    format_number, _ = read_format(darkness)
     level, pattern = FORMATS[format_number]
-    mask = layout.mask(pattern)
-    codewords = np.packbits((flat[layout.codeword_places] > 0) ^ mask)
+    mask, bits = layout.mask(pattern), darkness.take(layout.codeword_places)
+    codewords, doubt = np.packbits((bits > 0) ^ mask), np.exp(-4 * abs(bits)).sum(axis=1)
     blocks, checks = layout.blocks(level)
     for block in blocks:
-        corrected = correct(codewords[block], checks)
+        corrected = _correct_block(codewords[block], doubt[block], checks)
         if corrected is None:
             return None
         codewords[block] = corrected
@@ -51,3 +62,16 @@ def _repair(darkness: NDArray[np.float32]) -> Symbol | None:
     modules.flat[layout.format_places] = FORMAT_WORDS[format_number]
     modules.flat[layout.codeword_places] = np.unpackbits(codewords[:, None], axis=1) ^ mask
     return Symbol(modules, b"".join(codewords[block[:-checks]].tobytes() for block in blocks))
+
+
+def _correct_block(
+    block: NDArray[np.uint8], doubt: NDArray[np.float32], checks: int
+) -> NDArray[np.uint8] | None:
+    """Correct a block; failing that, give up doubtful codewords, at half the price of errors."""
+    # The standard holds back up to three checks of the smallest blocks, against misreading.
+    corrected = correct(block, checks, spare=3 if checks < 10 else 2 if checks == 10 else 0)
+    doubtful = np.argsort(-doubt).tolist()
+    for erased in range(checks - _MIN_CHECKS_LEFT, 1, -6):
+        if corrected is None:
+            corrected = correct(block, checks, doubtful[:erased], spare=_SPARE_CHECKS)
+    return corrected

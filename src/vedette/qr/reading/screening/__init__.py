@@ -1,0 +1,1 @@
+"""Cheap searches for signs of a code that zxing-cpp missed. Most pictures need no more."""

@@ -1,0 +1,42 @@
+"""Two ways to tell dark pixels from light ones."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter
+
+_BLOCK = 4
+_WINDOW_BLOCKS = 5
+_BLACK_LEVEL = 8
+_LOG_SCALE = 255 / np.log1p(255 / _BLACK_LEVEL)
+_LOGARITHM = np.rint(_LOG_SCALE * np.log1p(np.arange(256) / _BLACK_LEVEL)).astype(int).tolist()
+# Just under the mean, so that the noise of a plain surface stays on one side of it.
+_THRESHOLD = np.rint(0.985 * _BLACK_LEVEL * np.expm1(np.arange(256) / _LOG_SCALE)).tolist()
+
+_NEAR_PIXELS = 5
+_NOISE = 3
+
+
+def darker_than_area(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Below the geometric mean around, which a lamp beside a dim code hardly moves."""
+    blocks = Image.fromarray(pixels).reduce(_BLOCK).point(_LOGARITHM)
+    means = blocks.filter(ImageFilter.BoxBlur(_WINDOW_BLOCKS // 2)).point(_THRESHOLD)
+    thresholds = np.asarray(means).repeat(_BLOCK, axis=1)[:, : pixels.shape[1]]
+    dark = np.empty(pixels.shape, dtype=np.bool_)
+    for row in range(_BLOCK):
+        rows = pixels[row::_BLOCK]
+        np.less(rows, thresholds[: len(rows)], out=dark[row::_BLOCK])
+    return dark
+
+
+def darker_than_neighbours(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Below the pixels close by, which keeps open the rings that blur has all but closed."""
+    wide = pixels.astype(np.uint16)
+    sums = np.pad(wide, _NEAR_PIXELS // 2, mode="edge")
+    for length in pixels.shape:
+        total = sums[:length].copy(order="K")
+        for shift in range(1, _NEAR_PIXELS):
+            total += sums[shift : shift + length]
+        sums = total.T
+    wide += _NOISE
+    wide *= _NEAR_PIXELS**2
+    return np.asarray(wide < sums)
