@@ -66,6 +66,7 @@ def braille():
 PICTURES = {
     **{kind: encode(CODE, kind) for kind in ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "AVIF")},
     **{f"animated-{kind}": animation(kind) for kind in ("GIF", "PNG", "WEBP", "TIFF", "AVIF")},
+    "netpbm": encode(CODE, "PPM"),
     "jpeg-2000": encode(CODE, "JPEG2000"),
     "icon": encode(code_image().resize((256, 256)), "ICO"),
     "cmyk": encode(CODE.convert("CMYK"), "JPEG"),
@@ -283,7 +284,7 @@ DOCUMENTS = {
         "".join(f'<c r="{column_name(x)}{y + 1}" s="1"/>' for x, y in DARK),
         {
             "xl/styles.xml": '<styleSheet><fills><fill/><fill><patternFill patternType="solid">'
-            '<fgColor rgb="FF000000"/></patternFill></fill></fills>'
+            "</patternFill></fill></fills>"
             '<cellXfs><xf fillId="0"/><xf fillId="1"/></cellXfs></styleSheet>'
         },
     ),
@@ -386,6 +387,9 @@ SEPARATOR = b"From a@sender.example Tue Jan  2 09:00:00 2024\n"
 MAILS = {
     "attachment": MAIL,
     "crlf": MAIL.replace(b"\n", b"\r\n"),
+    "bare-returns": MAIL.replace(b"\n", b"\r"),
+    "inner-list-left-open": b"Content-Type: multipart/mixed; boundary=a\n\n--a\n"
+    + MAIL.replace(b"--=_part_0_--", b"--a--"),
     "byte-order-mark": b"\xef\xbb\xbf\n" + MAIL,
     "stray-header-line": MAIL.replace(b"Subject:", b"not a header\nSubject:"),
     "no-padding": MAIL.replace(b"=\n", b"\n"),

@@ -112,7 +112,7 @@ def identify(content: bytes) -> Format:
     """The format of a file. Its name is never asked: the sender chose that."""
     if declared := by_signature(content):
         return declared
-    head = trim_start(content[:_MAIL_HEAD_BYTES])
+    head = tidied(content[:_MAIL_HEAD_BYTES])
     if is_mbox(head):
         return _MAILBOX
     if _is_mail(head):
@@ -132,9 +132,10 @@ def identify(content: bytes) -> Format:
     return _HTML if _HTML_TAG.search(content) else _TEXT
 
 
-def trim_start(content: bytes) -> bytes:
-    """Without the byte-order mark and blank lines that editors and exports put in front."""
-    return content.removeprefix(b"\xef\xbb\xbf").lstrip()
+def tidied(content: bytes) -> bytes:
+    """Without what editors and exports add: a byte-order mark, blank lines, bare returns."""
+    content = content.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return content if b"\n" in content else content.replace(b"\r", b"\n")
 
 
 def _is_mail(head: bytes) -> bool:

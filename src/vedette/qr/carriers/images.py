@@ -28,6 +28,7 @@ _DECODERS = {
     rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,5}?avi[fs])": "PIL.AvifImagePlugin.AvifImageFile",
     rb"....ftyp(?:he[iv][cxms]|m[is]f1)": "pi_heif.as_plugin.HeifImageFile",
     rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": "PIL.Jpeg2KImagePlugin.Jpeg2KImageFile",
+    rb"P[456]\s+[\d#]": "PIL.PpmImagePlugin.PpmImageFile",
     rb"\0\0\x01\0[\x01-\x20]\0...\0": "PIL.IcoImagePlugin.IcoImageFile",
 }
 _SIGNATURES = re.compile(b"|".join(b"(%s)" % signature for signature in _DECODERS), re.DOTALL)

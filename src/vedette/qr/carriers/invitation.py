@@ -5,6 +5,7 @@ import re
 from vedette.qr.carriers import remote
 from vedette.qr.carriers.complexity import check_text
 from vedette.qr.carriers.embedded import from_base64, from_data_uri
+from vedette.qr.carriers.formats import tidied
 from vedette.qr.carriers.mail import Attachment, read_message
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
 
@@ -23,7 +24,7 @@ def read(content: bytes, scope: Scope) -> Findings:
     plain, markup, addresses = [], [], []
     attachments: list[Attachment] = []
     # Lines are folded by bytes, even in the middle of a character.
-    for line in _PROPERTY.finditer(_FOLD.sub(b"", content).decode("utf-8", "replace")):
+    for line in _PROPERTY.finditer(_FOLD.sub(b"", tidied(content)).decode("utf-8", "replace")):
         name, parameters, value = line[1].upper(), line[2], line[3]
         file = None
         if name in _WRITTEN:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from vedette.core.errors import InputError
 from vedette.qr.carriers import glyphs, htmltree, mime, text
 from vedette.qr.carriers.damage import contained
-from vedette.qr.carriers.formats import by_signature, trim_start
+from vedette.qr.carriers.formats import by_signature, tidied
 from vedette.qr.carriers.parts import Gap
 from vedette.qr.carriers.scope import MAX_TEXT_CHARACTERS, Findings, Part, Scope
 from vedette.qr.carriers.webpage import WebPage
@@ -29,7 +29,7 @@ class Attachment:
 
 def read(content: bytes, scope: Scope) -> Findings:
     """Everything in an RFC 5322 message, or in a web page saved as MHTML."""
-    message = mime.parse_entity(trim_start(content))
+    message = mime.parse_entity(tidied(content))
     plain: list[str] = []
     markup: list[str] = []
     attachments: list[Attachment] = []

@@ -86,7 +86,7 @@ def parse_entity(content: bytes) -> Entity:
     return Entity(headers, content[end:])
 
 
-def leaves(entity: Entity, scope: Scope) -> Iterator[Entity | Gap]:
+def leaves(entity: Entity, scope: Scope, *, known_whole: bool = False) -> Iterator[Entity | Gap]:
     """The parts that are not themselves lists of parts, in order."""
     if entity.headers.get_content_maintype() != "multipart":
         yield entity
@@ -98,13 +98,14 @@ def leaves(entity: Entity, scope: Scope) -> Iterator[Entity | Gap]:
     for delimiter in re.finditer(rb"\n--%s(--)?[ \t\r]*(?=\n|\Z)" % boundary, body):
         scope.budget.spend(PART_BYTES)
         if start is not None:
-            yield from leaves(
-                parse_entity(body[start : delimiter.start()].removesuffix(b"\r")), scope
-            )
+            part = parse_entity(body[start : delimiter.start()].removesuffix(b"\r"))
+            yield from leaves(part, scope, known_whole=True)
         start = delimiter.end() + 1
         if delimiter[1]:
             return
-    yield from leaves(parse_entity(body[start or 1 :]), scope)
+    yield from leaves(parse_entity(body[start or 1 :]), scope, known_whole=True)
+    if known_whole:
+        return  # Careless writers leave an inner list open; only the outermost shows a cut.
     yield scope.gap(
         "input.damaged",
         "The mail ends before its last part does; get a new copy.",

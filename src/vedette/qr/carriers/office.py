@@ -26,7 +26,8 @@ _MACHINERY = re.compile(
 )
 _PREVIEW = re.compile(r"(?:docProps|Thumbnails)/thumbnail\.\w+")
 _PARAGRAPH_END = re.compile(r"</(?:\w+:)?(?:p|h|si|is|row)>|<(?:\w+:)?(?:br|line-break)\b[^<>]*+>")
-_TAG = re.compile(r"<(?:\w+:)?v>[^<]*+|<[^<>]*+>")
+# These few elements hold numbers and formulas, which are not words on the page.
+_TAG = re.compile(r"<(?:\w+:)?(?:[vf]|col|row|colOff|rowOff|posOffset)>[^<]*+|<[^<>]*+>")
 _REMOTE_ODF_PICTURE = re.compile(rb'<draw:image[^<>]*?href="(\w+://[^"<]*)')
 
 

@@ -163,8 +163,10 @@ def filled_cells(sheet: bytes, styles: bytes) -> Iterator[mosaic.Mark]:
 def _cell_colours(styles: Element) -> dict[int, mosaic.Colour]:
     fills = {}
     for number, fill in enumerate(styles.findall("{*}fills/{*}fill")):
-        colour = fill.find("{*}patternFill[@patternType='solid']/{*}fgColor")
-        if colour is not None and _LIGHT_CELLS.isdisjoint(colour.items()):
-            fills[str(number)] = css.colour(colour.get("rgb", "")[-6:]) or mosaic.BLACK
+        if (solid := fill.find("{*}patternFill[@patternType='solid']")) is not None:
+            colour = solid.find("{*}fgColor")
+            stated = {} if colour is None else colour.attrib
+            if _LIGHT_CELLS.isdisjoint(stated.items()):
+                fills[str(number)] = css.colour(stated.get("rgb", "")[-6:]) or mosaic.BLACK
     formats = enumerate(styles.findall("{*}cellXfs/{*}xf"))
     return {n: fills[key] for n, xf in formats if (key := xf.get("fillId", "")) in fills}

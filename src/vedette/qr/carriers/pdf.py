@@ -20,8 +20,11 @@ from vedette.qr.carriers.scope import Findings, Part, Scope
 # A viewer fits a small page to the window, so its codes are larger than their size in points.
 _MIN_SURVEY_SIDE = 600
 # Areas are drawn again with about this many pixels on their shorter side, within these zooms.
-_AREA_SIDE = 300
+_AREA_SIDE = 220
 _MIN_ZOOM, _MAX_ZOOM = 3.0, 6.0
+_FINELY = pdfium_c.FPDF_ANNOT
+# Averaging a scan's pixels takes longer than decoding it, and the survey only needs a sample.
+_ROUGHLY = _FINELY | pdfium_c.FPDF_RENDER_NO_SMOOTHIMAGE
 
 
 def read(content: bytes, scope: Scope) -> Findings:
@@ -84,7 +87,9 @@ def _read_page(document: pdfium.PdfDocument, index: int, scope: Scope) -> Findin
             )
         zoom = max(1.0, _MIN_SURVEY_SIDE / max(width, height))
         areas = survey.dense_areas(
-            lambda area: _draw(page, zoom, area), math.ceil(width * zoom), math.ceil(height * zoom)
+            lambda area: _draw(page, zoom, area, _ROUGHLY),
+            math.ceil(width * zoom),
+            math.ceil(height * zoom),
         )
         with_text = scope.beside(lambda: _text(page))
         for area in areas:
@@ -92,13 +97,13 @@ def _read_page(document: pdfium.PdfDocument, index: int, scope: Scope) -> Findin
             closer = min(max(_AREA_SIDE / min(area.width, area.height), _MIN_ZOOM), _MAX_ZOOM)
             closer = min(closer, math.sqrt(WORKING_PIXELS / (area.width * area.height)))
             enlarged = survey.Area(*(round(value * closer) for value in area))
-            image = Image.fromarray(_draw(page, zoom * closer, enlarged))
+            image = Image.fromarray(_draw(page, zoom * closer, enlarged, _FINELY))
             yield with_text.picture(image, 1 / (zoom * closer), (area.left / zoom, area.top / zoom))
         for attachment in _pinned_files(document, page):
             yield from contained(_attached(attachment, scope), scope, "attachment")
 
 
-def _draw(page: pdfium.PdfPage, zoom: float, area: survey.Area) -> NDArray[np.uint8]:
+def _draw(page: pdfium.PdfPage, zoom: float, area: survey.Area, flags: int) -> NDArray[np.uint8]:
     """One area of the page with its annotations, in grey; `area` is in pixels at this zoom."""
     pixels = np.full((area.height, area.width), 255, np.uint8)
     bitmap = pdfium_c.FPDFBitmap_CreateEx(
@@ -111,7 +116,7 @@ def _draw(page: pdfium.PdfPage, zoom: float, area: survey.Area) -> NDArray[np.ui
     if not bitmap:
         raise MemoryError
     width, height = (math.ceil(side * zoom) for side in page.get_size())
-    view = (bitmap, page, -area.left, -area.top, width, height, 0, pdfium_c.FPDF_ANNOT)
+    view = (bitmap, page, -area.left, -area.top, width, height, 0, flags)
     pdfium_c.FPDF_RenderPageBitmap(*view)
     pdfium_c.FPDF_FFLDraw(page.formenv, *view)
     pdfium_c.FPDFBitmap_Destroy(bitmap)

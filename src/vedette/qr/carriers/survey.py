@@ -22,6 +22,7 @@ _MIN_INK = 8  # Mean darkness of the emptiest of them, of 255.
 _MIN_EVENNESS = 0.3  # Its share of the fullest one's ink.
 _INKED, _EVEN = 1, 2
 _REACH_CELLS = 4  # Dense spots within twice this distance belong to one area.
+_TRIM_CELLS = 2  # How much of that reach is taken back from the outside of an area.
 _MARGIN_SHARE = 0.15
 _TILE, _TILE_OVERLAP = 2048, 64
 _MAX_AREAS = 200
@@ -47,14 +48,16 @@ def dense_areas(draw: Callable[[Area], NDArray[np.uint8]], width: int, height: i
         )
         known = dense[top // _CELL :, left // _CELL :][: cells.shape[0], : cells.shape[1]]
         np.maximum(known, cells, out=known)
-    if dense.max() < _EVEN:
+    seeds = dense == _EVEN
+    if not seeds.any():
         return []
     # Even ink marks a code, but a code of dots reaches as far as any ink beside it does.
     reach = 2 * _REACH_CELLS + 1
     n_patches, patches = cv2.connectedComponents(cv2.dilate(dense, _ones(reach, reach)))
     kept = np.zeros(n_patches, np.uint8)
-    kept[patches[dense == _EVEN]] = 1
-    spread = kept.take(patches.astype(np.intp))
+    kept[patches[seeds]] = 1
+    trim = _ones(2 * _TRIM_CELLS + 1, 2 * _TRIM_CELLS + 1)
+    spread = np.asarray(cv2.erode(kept.take(patches.astype(np.intp)), trim), np.uint8)
     for box in _outlines(spread):
         # A code's edge may be too sparse to count as dense, and it needs its quiet zone.
         margin = round(_MARGIN_SHARE * min(box.width, box.height))

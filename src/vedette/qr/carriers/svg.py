@@ -14,7 +14,7 @@ from vedette.qr.carriers import css, glyphs, remote, text, xmltree
 from vedette.qr.carriers.damage import damaged, parsing
 from vedette.qr.carriers.embedded import embedded_files, from_data_uri
 from vedette.qr.carriers.flatten import flatten
-from vedette.qr.carriers.formats import trim_start
+from vedette.qr.carriers.formats import tidied
 from vedette.qr.carriers.images import is_animated, open_picture
 from vedette.qr.carriers.scope import Findings, Part, Scope
 
@@ -28,7 +28,7 @@ _MIN_SIDE, _MAX_SIDE = 600, 3000
 
 def read(content: bytes, scope: Scope) -> Findings:
     """The drawing, and what the renderer leaves out of it: text, HTML and inner drawings."""
-    root = xmltree.parse(trim_start(content))
+    root = xmltree.parse(tidied(content))
     for element in root.iter():
         if not element.tag.startswith("{"):
             element.tag = _NAMESPACE + element.tag
