@@ -10,7 +10,7 @@ class Limits:
     max_bytes: int = 200_000_000
     """Size of a file, or of one message in a mailbox."""
     max_pixels: int = 210_000_000
-    """Pixels in one picture; phone cameras go up to 200 million."""
+    """Pixels in one picture; phone cameras go up to 200 million. Square points of a PDF page."""
     max_pages: int = 500
     """Pages of one document."""
     max_frames: int = 500

@@ -244,6 +244,7 @@ DOCUMENTS = {
     "xlsx": office("xl/workbook.xml", "", {"xl/media/image1.png": PNG}),
     "odt": office("content.xml", "", {"Pictures/1.png": PNG}),
     "picture-named-xml": office("word/document.xml", "", {"word/media/a.xml": PNG}),
+    "page-named-font": office("word/document.xml", "", {"word/a.odttf": PAGES["data-uri"]}),
     "embedded-document": office(
         "word/document.xml", "", {"word/embeddings/a": archive({"a": PNG})}
     ),

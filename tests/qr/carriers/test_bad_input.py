@@ -2,6 +2,7 @@ import gc
 import gzip
 import io
 import itertools
+import struct
 import zipfile
 
 import pytest
@@ -62,6 +63,10 @@ REFUSED = {
     "rar": (RAR, "input.unsupported"),
     "old-word": (compound_file({"WordDocument": b"x"}), "input.unsupported"),
     "locked-word": (compound_file({"EncryptedPackage": b"x"}), "input.encrypted"),
+    "locked-odt": (
+        office("content.xml", "", {"META-INF/manifest.xml": "<manifest:encryption-data/>"}),
+        "input.encrypted",
+    ),
     "locked-pdf": (limits_case("password.pdf"), "input.encrypted"),
     "entities": (
         f'<!DOCTYPE svg [<!ENTITY e0 "a">{LAUGHS}]>'.encode() + svg("&e9;"),
@@ -186,6 +191,21 @@ def test_a_damaged_part_of_a_document_does_not_hide_its_pictures():
 )
 def test_a_file_cut_in_half_is_never_passed_in_silence(kind):
     assert gaps(archive({"cut": KINDS[kind][: len(KINDS[kind]) // 2 + 150]}))
+
+
+def test_a_member_that_the_directory_places_past_the_end_is_a_gap():
+    content = bytearray(archive({"a.png": PNG}))
+    struct.pack_into("<I", content, content.index(b"PK\x01\x02") + 42, len(content) - 5)
+    assert gaps(bytes(content))
+
+
+def test_the_machinery_of_a_document_is_no_gap():
+    machinery = {
+        "word/fonts/font1.odttf": bytes(range(256)),
+        "word/vbaProject.bin": compound_file({"VBA": b"x"}),
+        "docProps/thumbnail.emf": KINDS["document/emf"][:88],
+    }
+    assert list(unpack(office("word/document.xml", "", machinery))) == []
 
 
 def test_a_vector_metafile_is_a_gap():

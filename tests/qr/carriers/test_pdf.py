@@ -129,3 +129,8 @@ def test_a_tiny_page_is_enlarged():
         squares(canvas)
 
     assert payloads(pdf(draw, pagesize=(10, 10))) == [LINK]
+
+
+def test_text_asked_for_after_the_document_has_closed_is_absent():
+    pictures = list(unpack(pdf(page(squares, 60))))
+    assert pictures[0].text is None

@@ -54,3 +54,10 @@ def locked(kind: str, scope: Scope) -> InputError:
     """The error for something that none of the given passwords opens."""
     advice = "no --password that was given opens it" if scope.passwords else "give --password"
     return InputError("input.encrypted", f"The {kind} is encrypted; {advice}.")
+
+
+def sealed_document() -> InputError:
+    """The error for an encrypted office document, which --password does not open."""
+    return InputError(
+        "input.encrypted", "The document is encrypted; scan a copy saved without a password."
+    )

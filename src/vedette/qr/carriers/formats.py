@@ -41,6 +41,7 @@ def unknown_format(name: str = "of an unknown kind") -> InputError:
     )
 
 
+COMPOUND_FILE = Format("Outlook or Office file", "outlook.read")
 _PICTURE = Format("picture", "images.read")
 _PDF = Format("PDF", "pdf.read")
 _ZIP = Format("archive or document", "archive.read")
@@ -54,7 +55,7 @@ _SIGNATURES = {
     rb"PK(?:\x03\x04|\x05\x06)": _ZIP,
     rb"\x1f\x8b\x08": Format("gzip file", "archive.read_gzip"),
     rb".{257}ustar[\0 ]": Format("tar archive", "archive.read_tar"),
-    rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": Format("Outlook or Office file", "outlook.read"),
+    rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": COMPOUND_FILE,
     rb"\x78\x9f\x3e\x22": Format("winmail.dat", "tnef.read"),
     rb"\{\\rt": Format("RTF document", "rtf.read"),
     rb"\x01\0\0\0.{36} EMF": Format("EMF picture", "metafile.read_emf"),

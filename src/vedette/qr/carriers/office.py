@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from vedette.core.errors import InputError
 from vedette.qr.carriers import glyphs, mosaic, office_drawing, remote, text, xmltree
 from vedette.qr.carriers.complexity import MAX_TEXT_LENGTH, check_text
-from vedette.qr.carriers.damage import contained, parsing
-from vedette.qr.carriers.formats import by_signature
+from vedette.qr.carriers.damage import contained, parsing, sealed_document
+from vedette.qr.carriers.formats import COMPOUND_FILE, identify, tidied
 from vedette.qr.carriers.scope import Findings, Part, Scope
 from vedette.qr.carriers.webpage import WebPage
 from vedette.qr.carriers.zipped import Member
@@ -22,7 +22,7 @@ _SHOWN = re.compile(
 )
 _MACHINERY = re.compile(
     r".*(?:printerSettings\d*\.bin|vba\w*\.bin|\.odttf|\.fntdata|layout-cache)"
-    r"|ObjectReplacements/.*|.*/activeX\d*\.bin"
+    r"|ObjectReplacements/.*|.*/activeX\d*\.bin|.*\.wdp|\[trash\]/.*|\w+/(?:metadata|commentsmeta\d+)"
 )
 _PREVIEW = re.compile(r"(?:docProps|Thumbnails)/thumbnail\.\w+")
 _PARAGRAPH_END = re.compile(r"</(?:\w+:)?(?:p|h|si|is|row)>|<(?:\w+:)?(?:br|line-break)\b[^<>]*+>")
@@ -34,7 +34,9 @@ _REMOTE_ODF_PICTURE = re.compile(rb'<draw:image[^<>]*?href="(\w+://[^"<]*)')
 def is_document(members: Sequence[Member]) -> bool:
     """Whether an archive with these members is an office document."""
     names = {member.name for member in members}
-    return any(map(_MARKERS.fullmatch, names)) or {"mimetype", "content.xml"} <= names
+    return any(map(_MARKERS.fullmatch, names)) or (
+        "mimetype" in names and not names.isdisjoint(("content.xml", "encrypted-package"))
+    )
 
 
 def read_members(members: Sequence[Member], scope: Scope) -> Findings:
@@ -59,6 +61,8 @@ class _Document:
         self._remote: list[str] = []
 
     def examine(self, scope: Scope) -> Findings:
+        if b"encryption-data" in self._by_name.get("META-INF/manifest.xml", b""):
+            raise sealed_document()
         scope = scope.beside(self._text)
         for name in self._shown:
             inner = scope.at(name)
@@ -123,8 +127,11 @@ def _is_furniture(name: str, content: bytes, used: bytes) -> bool:
     if _PREVIEW.fullmatch(name):
         # A blurred miniature of the first page, unless the document shows it.
         return posixpath.basename(name).encode() not in used
-    declared = by_signature(content)
-    is_picture = declared is not None and declared.name.endswith("picture")
-    if _XML.fullmatch(name):
-        return declared is None and b"<svg" not in content and b"<html" not in content[:1024]
-    return _MACHINERY.fullmatch(name) is not None and not is_picture
+    if _XML.fullmatch(name) and tidied(content[:1024]).startswith((b"<", b"\xff\xfe<")):
+        return b"<svg" not in content and b"<html" not in content[:1024]
+    if not _MACHINERY.fullmatch(name):
+        return False
+    try:
+        return identify(content) is COMPOUND_FILE
+    except InputError:
+        return True

@@ -9,7 +9,7 @@ import olefile
 
 from vedette.core.errors import InputError
 from vedette.qr.carriers import rtf
-from vedette.qr.carriers.damage import contained, damaged, parsing
+from vedette.qr.carriers.damage import contained, damaged, parsing, sealed_document
 from vedette.qr.carriers.mail import Attachment, read_message
 from vedette.qr.carriers.mime import decode_text
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
@@ -64,10 +64,7 @@ def read(content: bytes, scope: Scope) -> Findings:
     with olefile.OleFileIO(io.BytesIO(content)) as file:
         root = _Storage(file, file.root, scope)
         if root.child("encryptedpackage"):
-            raise InputError(
-                "input.encrypted",
-                "The document is encrypted; scan a copy saved without a password.",
-            )
+            raise sealed_document()
         yield from _read_message(root, scope)
         if file.parsing_issues and any(_is_loss(issue) for _, issue in file.parsing_issues):
             raise damaged("Outlook message")

@@ -113,7 +113,7 @@ def _render(root: Element) -> Image.Image:
         png = resvg_py.svg_to_bytes(tostring(root, "unicode"), skip_system_fonts=True, dpi=96)
     except BaseException as error:
         # A Rust panic arrives as a BaseException whose class cannot be imported.
-        if type(error).__name__ == "PanicException":
+        if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
             raise damaged("SVG picture") from error
         raise
     return flatten(Image.open(io.BytesIO(png), formats=["PNG"]))

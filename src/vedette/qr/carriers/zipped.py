@@ -125,6 +125,8 @@ def _fail(code: str, message: str) -> bytes:
 
 def _read_local(content: bytes, start: int, scope: Scope) -> tuple[bytes, int]:
     """The member whose own header is at `start`, and where it ends."""
+    if not 0 <= start <= len(content) - _LOCAL_HEADER.size:
+        raise damaged("file")
     flags, method, size, _, name_bytes, extra_bytes = _LOCAL_HEADER.unpack_from(content, start)
     position = start + _LOCAL_HEADER.size + name_bytes + extra_bytes
     if flags & _ENCRYPTED:
