@@ -124,7 +124,8 @@ def _draw(page: pdfium.PdfPage, zoom: float, area: survey.Area, flags: int) -> N
 
 
 def _text(page: pdfium.PdfPage) -> str:
-    # A closed page has no handle left, and pdfium answers that with an error, not a crash.
+    if page.raw is None:
+        return ""  # Asked for too late: the page was closed.
     try:
         with closing(page.get_textpage()) as layer:
             return str(layer.get_text_bounded())
