@@ -39,6 +39,15 @@ MIN_BRAND_LENGTH = 5
 MAX_UNRELATED_USES = 3
 """A word in more of other people's popular domains than this is a word, not just a brand."""
 
+# Letters that pass for ASCII in a domain name, though Unicode's list pairs them with others.
+MORE_CONFUSABLES = dict(
+    zip(
+        "\u0432\u043a\u043c\u043d\u043f\u0442\u0448\u044c\u03b5\u03b7\u03ba\u03c4\u03c7\u03c9øłđħ",
+        "bkmhntwbenktxwoldh",
+        strict=True,
+    )
+)
+
 
 def packaged_json(package: str, ending: str) -> Any:
     """A data file of an installed package, read without running the package."""
@@ -137,7 +146,7 @@ def ordinary_words(imitated: list[Brand], names: Iterable[str], uses: Counter[st
 def confusables() -> dict[str, str]:
     """Lower-case letters outside ASCII that Unicode lists as confusable with ASCII ones."""
     table = packaged_json("confusable-homoglyphs", "/confusables.json")
-    return {
+    return MORE_CONFUSABLES | {
         letter: twin["c"].lower()
         for letter, twins in sorted(table.items())
         if len(letter) == 1 and not letter.isascii() and letter.isalpha()

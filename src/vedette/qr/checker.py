@@ -1,5 +1,6 @@
 """Judges payloads: the pure judgement, with the network run between its two halves."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -27,6 +28,7 @@ MAX_PAYLOAD_CHARACTERS = 120_000
 
 _PAYLOADS_AT_ONCE = 1024
 _LINKS_PER_RUN = 32
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class LinkModel:
@@ -99,4 +101,6 @@ def _refusal(payload: str) -> Reason | None:
     if len(payload) > MAX_PAYLOAD_CHARACTERS:
         message = f"The payload has over {MAX_PAYLOAD_CHARACTERS:,} characters; no QR code does."
         return Reason("input.too_large", message)
+    if not payload.isascii() and _SURROGATE.search(payload):
+        return Reason("input.not_text", "The payload is not UTF-8 text; save the list as UTF-8.")
     return None

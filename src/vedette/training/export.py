@@ -18,12 +18,12 @@ _OPSET = 18
 def to_onnx(
     network: nn.Module, example: Mapping[str, Tensor], free_axes: Mapping[str, Sequence[str]]
 ) -> bytes:
-    """Export with INT8 embedding tables. `free_axes` names each input's leading, variable axes.
+    """Export with 8-bit embedding tables. `free_axes` names each input's leading, variable axes.
 
     Activations stay in floating point: quantising them on the fly would make one input's result
     depend on the rest of its batch.
     """
-    from onnxruntime.quantization import QuantType, quantize_dynamic
+    from onnxruntime.quantization import quantize_dynamic
 
     axes = {name: dict(enumerate(names)) for name, names in free_axes.items()}
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
@@ -44,7 +44,7 @@ def to_onnx(
         # It advises a preparation that only matters for activations.
         logging.disable(logging.WARNING)
         try:
-            quantize_dynamic(exact, small, ["Gather"], weight_type=QuantType.QInt8)
+            quantize_dynamic(exact, small, ["Gather"])
         finally:
             logging.disable(logging.NOTSET)
         onnx.checker.check_model(small)

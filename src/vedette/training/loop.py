@@ -23,6 +23,8 @@ class Schedule:
     learning_rate: float
     weight_decay: float
     seed: int
+    epsilon: float = 1e-8
+    """Adam's. A large one slows the weights of rare inputs, which then overfit less."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ def _optimizer(parameters: Iterable[nn.Parameter], schedule: Schedule) -> torch.
         {"params": [w for w in weights if w.ndim > 1], "weight_decay": schedule.weight_decay},
         {"params": [w for w in weights if w.ndim <= 1], "weight_decay": 0.0},
     ]
-    return torch.optim.AdamW(groups, lr=schedule.learning_rate, fused=True)
+    return torch.optim.AdamW(groups, lr=schedule.learning_rate, eps=schedule.epsilon, fused=True)
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

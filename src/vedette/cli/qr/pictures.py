@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import dataclass
+from math import dist
 from pathlib import Path, PurePath
 
 from PIL import Image, ImageDraw, ImageFont
@@ -25,9 +26,14 @@ _OTHER_COLOUR = "#2457b8"
 @dataclass(frozen=True)
 class _Kept:
     compressed: bytes
-    width: int
-    """Of the picture in which `found` was measured."""
+    longest: int
+    """The longer side of the picture in which `found` was measured."""
     found: Found
+
+    @property
+    def only_a_code(self) -> bool:
+        """Whether covering its codes would leave little to see."""
+        return any(dist(*code.corners[:2]) > 0.6 * self.longest for code in self.found.codes)
 
 
 class Album:
@@ -42,7 +48,7 @@ class Album:
         if key not in self._kept:
             image = picture.image.convert("RGB")
             image.thumbnail((_MAX_SIDE, _MAX_SIDE))
-            self._kept[key] = _Kept(_jpeg(image, quality=95), picture.image.width, found)
+            self._kept[key] = _Kept(_jpeg(image, quality=95), max(picture.image.size), found)
 
     def save_outlined(self, report: ScanReport, folder: Path) -> None:
         """Write each picture under a name that only this input can have."""
@@ -58,7 +64,7 @@ class Album:
         """Small pictures with the codes covered, so that nobody scans one off the report."""
         if any(map(has_secret, report.details.codes)):
             return []
-        shown = list(self._kept.values())[:_MAX_PREVIEWS]
+        shown = [kept for kept in self._kept.values() if not kept.only_a_code][:_MAX_PREVIEWS]
         return [_jpeg(_outlined(k, report, _PREVIEW_SIDE, covered=True), quality=80) for k in shown]
 
 
@@ -81,7 +87,7 @@ def _outlined(kept: _Kept, report: ScanReport, max_side: int, *, covered: bool) 
     zoom = min(max(max(source.size), _PREVIEW_SIDE), max_side) / max(source.size)
     size = (max(1, round(source.width * zoom)), max(1, round(source.height * zoom)))
     image = source.resize(size)
-    draw, scale = ImageDraw.Draw(image), image.width / kept.width
+    draw, scale = ImageDraw.Draw(image), max(size) / kept.longest
     line = max(3, max(size) // 250)
     font = ImageFont.load_default(5 * line)
     marks: list[tuple[Corners, str]] = [(corners, _UNREAD) for corners in kept.found.unread]

@@ -46,26 +46,35 @@ def impersonation(address: Address, text: str, knowledge: Knowledge) -> Iterator
 def _foreign_letters(address: Address, knowledge: Knowledge) -> Finding | None:
     shown = as_displayed(address.host)
     plain = skeleton(shown, knowledge.confusables)
-    twin = knowledge.domains.split(plain)
-    if plain.isascii():
-        brand = knowledge.brands.owner(twin.domain) or knowledge.brands.named_in(twin.name)
-        # In Latin letters alone it is usually a language's own spelling: münchen.de, munchen.de.
-        needed = Popularity.TOP if alphabets_of(shown) == {"LATIN"} else Popularity.VISITED
-        if (brand and brand.imitated) or knowledge.popularity(twin.domain) >= needed:
-            return Finding(
-                Weight.BLOCK,
-                "qr.look_alike",
-                f"The address looks like {twin.domain}, but is spelt with different letters. "
-                f"It really opens {address.domain}.",
-            )
+    # In Latin letters alone it is usually a language's own spelling: münchen.de, munchen.de.
+    latin = all(alphabets_of(letter) <= {"LATIN"} for letter in shown)
+    really = f"It really opens {address.domain}."
+    if plain.isascii() and (twin := _twin(plain, knowledge, latin=latin)):
+        message = f"The address looks like {twin}, but is spelt with other letters. {really}"
+        return Finding(Weight.BLOCK, "qr.look_alike", message)
     if any(len(alphabets_of(word)) > 1 for word in re.split(r"[.-]", shown)):
         return Finding(
             Weight.BLOCK if plain.isascii() else Weight.WARNING,
             "qr.mixed_alphabets",
-            "The address mixes letters of different alphabets, a trick for copying a trusted name. "
-            f"It really opens {address.domain}.",
+            f"The address mixes alphabets, a trick for copying a trusted name. {really}",
         )
+    # Under a country's own ending, a word of look-alike letters is just a word of its language.
+    if plain.isascii() and not latin and len(plain.rpartition(".")[2]) > 2:
+        message = f"The address reads like {plain}, but is in another alphabet. {really}"
+        return Finding(Weight.WARNING, "qr.look_alike", message)
     return None
+
+
+def _twin(plain: str, knowledge: Knowledge, *, latin: bool) -> str | None:
+    """The trusted domain that an ASCII skeleton passes for."""
+    brands, twin = knowledge.brands, knowledge.domains.split(plain)
+    if knowledge.popularity(twin.domain) >= (Popularity.TOP if latin else Popularity.VISITED):
+        brand = brands.disguised_as(twin.name)
+        return brand.domains[0] if brand else twin.domain
+    chosen = f"{twin.subdomain}.{twin.name}"
+    brand = brands.owner(twin.domain) or brands.named_in(chosen) or brands.disguised_as(twin.name)
+    # "Itaú" is how that bank is spelt; its name with the accent disguises nothing.
+    return brand.domains[0] if brand and brand.imitated and brand.name.isascii() else None
 
 
 def _inner_address(address: Address, chosen: str, knowledge: Knowledge) -> Finding | None:
@@ -98,8 +107,7 @@ def _look_alike(address: Address, chosen: str, knowledge: Knowledge) -> Finding 
             return _looks_like(Weight.BLOCK, address, brand.domains[0])
         if brand := brands.misspelt_as(word):
             # Short names are one slip from many an honest word.
-            alone = (word == name and len(word) >= _DISTINCTIVE_LENGTH) or LURE.search(chosen)
-            sure = alone and address.popularity is Popularity.UNLISTED
+            sure = (word == name and len(word) >= _DISTINCTIVE_LENGTH) or LURE.search(chosen)
             return _looks_like(Weight.WARNING if sure else Weight.HINT, address, brand.domains[0])
     for written, meant in _SWAPS:
         if written in name and len(name) > 5:

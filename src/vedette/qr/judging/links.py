@@ -42,13 +42,14 @@ class Link:
 
 def examine_link(address: Address, tail: Tail, knowledge: Knowledge, *, forwards: bool) -> Link:
     """Apply the rules. `tail` is without the links that it carried, if it `forwards` to any."""
-    path, query, fragment = tail
-    path = unescape(path).rstrip("/")
+    path = unescape(tail.path).rstrip("/")
+    query = tail.query and _TRACKING.sub("", tail.query).lstrip("&")
     text = path
-    if query and (query := _TRACKING.sub("", query).lstrip("&")):
+    if query:
         text += "?" + unescape(query)
-    if fragment:
-        text += "#" + unescape(fragment)
+    if tail.fragment:
+        text += "#" + unescape(tail.fragment)
+    everything = text if query == tail.query else f"{text} {unescape(tail.query)}"
     if address.written.isupper():
         # Codes hold capitals more compactly, so honest ones often come that way.
         text = text.lower()
@@ -56,8 +57,8 @@ def examine_link(address: Address, tail: Tail, knowledge: Knowledge, *, forwards
     findings = list(disguises(address, text))
     if forwards and address.service is Service.REDIRECTOR:
         return Link(address, findings, None)
-    if text:
-        findings += hidden_email(address, text)
+    if everything:
+        findings += hidden_email(address, everything)
         findings += download(path)
     local = is_local(address)
     if local or address.numeric:

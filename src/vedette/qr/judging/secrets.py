@@ -2,9 +2,20 @@
 
 import re
 
-from vedette.qr.judging.payloads.accounts import DEVICE_LINK
-
 MASK = "••••"
+
+# Codes that link a device to an account. Each pattern ends where the secret begins.
+_DEVICE_LINKS = {
+    "Signal": r"sgnl:/*linkdevice/?\??|tsdevice:/*\??",
+    "Telegram": r"tg:/*login/?\?",
+    "WhatsApp": r"(?:https?://wa\.me/settings/linked_devices#)?\d@(?=[\w+/=]{16,200},[\w+/=]{16})",
+    "Discord": r"https?://(?:www\.)?discord(?:app)?\.com/ra/",
+    "Steam": r"https?://s\.team/q/",
+    "wallet": r"wc:(?=[\w-]{1,100}@\d)",
+}
+DEVICE_LINK = re.compile(
+    "|".join(f"(?P<{app}>{start})" for app, start in _DEVICE_LINKS.items()), re.IGNORECASE
+)
 
 _NAMES = r"passw\w{0,4}|pass(?:code|phrase)?|pwd?|psk|pin|secret|token|otp"
 _LABELS = (
@@ -13,7 +24,7 @@ _LABELS = (
 )
 # In each pattern, the group `keep` stays and the rest of the match goes.
 _LABELLED = re.compile(
-    rf"(?P<keep>(?<![a-z?&/])(?:{_LABELS})\"?(?:[ \t]{{0,3}}[:：]|[ \t]{{1,3}}(?:=|is ))\s{{0,3}})"  # noqa: RUF001 - the colon of East Asian text
+    rf"(?P<keep>(?<![a-z?&/])(?:{_LABELS})\"?(?:[ \t]{{0,3}}[:：]|[ \t]{{1,3}}(?:=|is ))\s{{0,3}}+)"  # noqa: RUF001 - the colon of East Asian text
     r"(?!\w{2,10}://|www\.)\S+",
     re.IGNORECASE,
 )
@@ -21,7 +32,7 @@ _ELSEWHERE = tuple(
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
         # Parameters, also those of a link that is escaped inside another.
-        rf"(?P<keep>(?:^|(?<=[?&#;\s_-])|%3F|%26)(?:{_NAMES}|(?:api|sym)?key|auth|jwt|sig)(?:=|%3D))"
+        rf"(?P<keep>(?:^|(?<=[?&#;=\s_-])|%3F|%26|%20)(?:{_NAMES}|(?:api|sym)?key|auth|jwt|sig)(?:=|%3D|:%20|%3A%20))"
         r"[^&\s]+",
         r"(?P<keep>(?:^|(?<=://))[^\s/?#:@]{0,200}:)(?!//)(?<!mailto:)[^\s/?#]{1,200}(?=@[\w\[])",
         r"(?P<keep>otpauth-migration:[^=]{0,30}=|fido:/)\S+",

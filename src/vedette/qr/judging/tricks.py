@@ -11,6 +11,7 @@ from vedette.qr.judging.findings import Finding, Weight
 # Not `/@user@server` on social sites, nor `logo@2x.png`.
 EMAIL = re.compile(r"(?<![\w.+@-])[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,6}[a-zA-Z]{2,}")
 
+_BACKSLASH_BEFORE_AT = re.compile(r"(?:https?:[/\\]*+)?+[^/\\?#]++\\[^/?#@]*+@", re.IGNORECASE)
 _REVERSING = re.compile("[\u202b\u202e\u2067]")
 _PROGRAMS = frozenset(
     """
@@ -46,6 +47,12 @@ def disguises(address: Address, text: str) -> Iterator[Finding]:
             Weight.BLOCK if posing else Weight.WARNING,
             "qr.text_before_at",
             f"What stands before the @ is not the site. The link really opens {address.domain}.",
+        )
+    if _BACKSLASH_BEFORE_AT.match(address.written) or "%" in address.written_host:
+        yield Finding(
+            Weight.WARNING,
+            "qr.disguised_host",
+            f"The host is written so as to be misread. A browser opens {address.domain}.",
         )
     if not address.written.isascii() or not text.isascii():
         yield from invisible_characters(address.written, text, address.written_host)

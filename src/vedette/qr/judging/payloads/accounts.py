@@ -1,24 +1,11 @@
 """Codes that set up one-time passwords, or give a device the run of an account."""
 
-import re
 from urllib.parse import unquote
 
 from vedette.qr.judging.findings import Finding, Weight
 from vedette.qr.judging.payloads.fields import uri_fields
 from vedette.qr.judging.payloads.meaning import Meaning, quoted
-
-# Each pattern ends where the secret begins.
-_DEVICE_LINKS = {
-    "Signal": r"sgnl:/*linkdevice/?\??|tsdevice:/*\??",
-    "Telegram": r"tg:/*login/?\?",
-    "WhatsApp": r"(?:https?://wa\.me/settings/linked_devices#)?\d@(?=[\w+/=]{16,200},[\w+/=]{16})",
-    "Discord": r"https?://(?:www\.)?discord(?:app)?\.com/ra/",
-    "Steam": r"https?://s\.team/q/",
-    "wallet": r"wc:(?=[\w-]{1,100}@\d)",
-}
-DEVICE_LINK = re.compile(
-    "|".join(f"(?P<{app}>{start})" for app, start in _DEVICE_LINKS.items()), re.IGNORECASE
-)
+from vedette.qr.judging.secrets import DEVICE_LINK
 
 
 def device_link(payload: str) -> Meaning | None:

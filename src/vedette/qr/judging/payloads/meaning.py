@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from vedette.qr.judging.findings import Finding
+from vedette.qr.judging.secrets import mask_secrets
 
 _MAX_QUOTED = 120
 
@@ -20,5 +21,5 @@ class Meaning:
 
 def quoted(text: str) -> str:
     """Somebody else's words, on one line and marked as theirs."""
-    text = " ".join(text.split())
+    text = " ".join(mask_secrets(text).split())
     return f"“{text[:_MAX_QUOTED]}…”" if len(text) > _MAX_QUOTED else f"“{text}”"

@@ -13,7 +13,7 @@ leading `www.` or a trailing slash.
 
 | Part | What it is |
 |---|---|
-| `link.onnx` | A byte CNN and two n-gram models, blended linearly; embedding tables in INT8 |
+| `link.onnx` | A byte CNN and two n-gram models, blended; embedding tables in 8 bits |
 | `lists.json` | Brands, shared services, hosting providers and confusable letters |
 | `popularity.bin` | Hashes of popular domains |
 | `manifest.json` | File hashes, vocabulary, calibration, settings and training curves |

@@ -20,8 +20,6 @@ _MIN_SUFFIX_USES = 8
 _OLD_PHISHING_SHARE = 0.2
 _CONSTRUCTED_SHARE = 0.5
 _MAX_HOSTS_PER_DOMAIN = 5
-_SYNTHETIC_VARIETY = 4
-"""Each epoch draws one in this many of the synthetic links."""
 _ABUSED_MIN_USES, _ABUSED_SHARE = 200, 0.95
 
 
@@ -88,9 +86,9 @@ def labelled_examples(
 
 
 def synthetic_examples(
-    links: Sequence[LabelledLink], knowledge: Knowledge, settings: Settings
+    links: Sequence[LabelledLink], knowledge: Knowledge, settings: Settings, *, variety: int
 ) -> list[Example]:
-    """Everyday pages on the honest domains among `links`."""
+    """Everyday pages on the honest domains among `links`; an epoch draws one in `variety`."""
     sites, providers, honest = {}, Counter[str](), 0
     for link in links:
         address = read_address(link.url, knowledge)
@@ -103,10 +101,10 @@ def synthetic_examples(
             sites[address.domain] = address.ownership
     # The more a provider is abused, the more honest tenants it takes to keep their names in play.
     weighted = [suffix for suffix, uses in providers.items() for _ in range(int(uses**0.5))]
-    count = int(honest * settings.synthetic_share * _SYNTHETIC_VARIETY) if sites else 0
+    count = int(honest * settings.synthetic_share * variety) if sites else 0
     urls = honest_links(list(sites.values()), weighted, count, settings.seed)
     views = filter(None, (_view(url, knowledge) for url in urls))
-    return [Example(view, phishing=False, draws=1 / _SYNTHETIC_VARIETY) for view in views]
+    return [Example(view, phishing=False, draws=1 / variety) for view in views]
 
 
 def presumed_examples(

@@ -16,6 +16,7 @@ from vedette.training.recipes.qr.network import (
     AGAINST_POPULAR,
     HOST,
     LINK,
+    Blend,
     ByteCnn,
     GramModel,
     LinkNetwork,
@@ -24,7 +25,7 @@ from vedette.training.recipes.qr.settings import Settings
 
 _HOST_LOSS_WEIGHT = 0.5
 _CATCH_UP_RATE = 0.3
-_BLEND_PRIOR = 3.0
+_BLEND_PRIOR = 12.0
 """How firmly the blend is held to the members' plain mean, in rows' worth of loss."""
 
 
@@ -43,15 +44,26 @@ def build_members(suffixes: int, settings: Settings) -> dict[str, Member]:
     """The untrained members."""
     torch.manual_seed(settings.seed)
     bits = min(settings.gram_bits, GRAM_BITS)
-    slow = Schedule(settings.cnn_epochs, 3e-3, 0.05, settings.seed)
-    quick = Schedule(settings.gram_epochs, 1e-2, 0.01, settings.seed)
-    linear = GramModel(suffixes, bits, width=1, gain=3, dropout=0.2)
-    bag = GramModel(suffixes, max(bits - 2, 1), width=8, gain=1, dropout=0.5)
-    cnn = ByteCnn(suffixes, settings.cnn_channels, max(bits - 4, 2))
+    epochs, seed = settings.gram_epochs, settings.seed
     return {
-        "linear": Member(linear, quick, batch_size=1024, presumed=True),
-        "bag": Member(bag, quick, batch_size=1024, presumed=False),
-        "cnn": Member(cnn, slow, batch_size=256, presumed=True),
+        "linear": Member(
+            GramModel(suffixes, bits, width=1, gain=3, dropout=0.2),
+            Schedule(epochs, learning_rate=5e-2, weight_decay=0.002, seed=seed, epsilon=3e-4),
+            batch_size=1024,
+            presumed=False,
+        ),
+        "bag": Member(
+            GramModel(suffixes, max(bits - 2, 1), width=8, gain=1, dropout=0.6),
+            Schedule(epochs, learning_rate=2e-2, weight_decay=0.01, seed=seed, epsilon=3e-5),
+            batch_size=1024,
+            presumed=True,
+        ),
+        "cnn": Member(
+            ByteCnn(suffixes, settings.cnn_channels, max(bits - 4, 2)),
+            Schedule(settings.cnn_epochs, learning_rate=3e-3, weight_decay=0.05, seed=seed),
+            batch_size=256,
+            presumed=True,
+        ),
     }
 
 
@@ -103,21 +115,23 @@ def fit_blend(network: LinkNetwork, validation: Pool) -> None:
         parts = [network.evidence(links_of(batch)) for batch in validation.in_order()]
     labels = torch.tensor(validation.phishing).float()
     for index, blend in enumerate((network.link_blend, network.host_blend)):
-        _fit_linear(blend, torch.cat([part[index] for part in parts]), labels, len(network.members))
+        _fit_one(blend, torch.cat([part[index] for part in parts]), labels, len(network.members))
 
 
-def _fit_linear(blend: nn.Linear, evidence: Tensor, labels: Tensor, members: int) -> None:
-    mean = torch.zeros_like(blend.weight)
+def _fit_one(blend: Blend, evidence: Tensor, labels: Tensor, members: int) -> None:
+    """With few rows, the prior keeps the blend at the members' mean."""
+    mean = torch.zeros_like(blend.linear.weight)
     mean[0, :members] = 1 / members
     with torch.no_grad():
-        blend.weight.copy_(mean)
-        blend.bias.zero_()
+        blend.linear.weight.copy_(mean)
     optimizer = torch.optim.LBFGS(blend.parameters(), max_iter=300, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimizer.zero_grad()
         misfit = log_loss(blend(evidence)[:, 0], labels, reduction="sum")
-        total = (misfit + _BLEND_PRIOR * (blend.weight - mean).square().sum()) / len(labels)
+        departures = [blend.linear.weight - mean, *blend.correction.parameters()]
+        penalty = torch.cat([weight.flatten() for weight in departures]).square().sum()
+        total = (misfit + _BLEND_PRIOR * penalty) / len(labels)
         total.backward()  # type: ignore[no-untyped-call]  # torch leaves it untyped
         return total
 

@@ -1,4 +1,4 @@
-"""The link network: three members that err in different ways, and a linear blend of them.
+"""The link network: three members that err in different ways, and a blend of them.
 
 Every member takes the arrays of `judging.tensors` and gives (batch, 3) logits: for the link, for
 its host alone, and for the host against the popular ones. Padding never changes a result.
@@ -150,14 +150,27 @@ class GramModel(nn.Module):
         return torch.cat(heads, -1) + host
 
 
+class Blend(nn.Module):
+    """A weighted sum, and a small correction for what holds only in combination."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(inputs, 1)
+        self.correction = _perceptron(inputs, 16)
+
+    def forward(self, evidence: Tensor) -> Tensor:
+        logit: Tensor = self.linear(evidence) + self.correction(evidence)
+        return logit
+
+
 class LinkNetwork(nn.Module):
     """Gives (batch, 2) logits: for the link, and for its host alone."""
 
     def __init__(self, members: dict[str, nn.Module]) -> None:
         super().__init__()
         self.members = nn.ModuleDict(members)
-        self.link_blend = nn.Linear(3 * len(members) + len(FLAGS) + 1, 1)
-        self.host_blend = nn.Linear(2 * len(members) + HOST_FLAG_COUNT, 1)
+        self.link_blend = Blend(3 * len(members) + len(FLAGS) + 1)
+        self.host_blend = Blend(2 * len(members) + HOST_FLAG_COUNT)
 
     def evidence(self, links: Links) -> tuple[Tensor, Tensor]:
         """The inputs of the two blends. Each starts with the members' answers to its question."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from vedette import __version__
 from vedette.core.bundle import Bundle, open_bundle, write_bundle
@@ -79,7 +80,7 @@ def train(
 
     tell(f"Preparing {len(training):,} training and {len(validation):,} validation links")
     real = examples.labelled_examples(training, knowledge, settings)
-    synthetic = examples.synthetic_examples(training, knowledge, settings)
+    synthetic = examples.synthetic_examples(training, knowledge, settings, variety=4)
     per_epoch = settings.honest_hosts_share * sum(not example.phishing for example in real)
     presumed = examples.presumed_examples(honest_hosts, links, knowledge, per_epoch)
     natural = [k for k in validation if k.source not in settings.popular_by_construction]
@@ -88,6 +89,8 @@ def train(
         raise DataError(
             "Too few rows are web links on ordinary sites; the model learns from those."
         )
+    # Without these, the blend would learn again what the synthetic links untaught the members.
+    held_out += examples.synthetic_examples(natural, knowledge, settings, variety=1)
     learned = real + synthetic + presumed
     suffixes = examples.suffix_vocabulary(learned)
     network, curves = _fit(learned, held_out, suffixes, settings, checkpoints, tell)
@@ -159,6 +162,7 @@ def _fit(
 
         history = fit_member(member, pool, validation, checkpoints / f"{name}.pt", report)
         curves[name] = [asdict(epoch) for epoch in history]
+    torch.manual_seed(settings.seed)
     network = LinkNetwork({name: member.network for name, member in members.items()})
     fit_blend(network, validation)
     if settings.catch_up:

@@ -12,9 +12,9 @@ class Settings:
     """What `--settings` may override."""
 
     seed: int = 0
-    cnn_epochs: int = 4
+    cnn_epochs: int = 5
     cnn_channels: int = 128
-    gram_epochs: int = 3
+    gram_epochs: int = 5
     gram_bits: int = 20
     """The largest n-gram table has 2 to this power rows, 20 at most; the others shrink with it."""
     half_life_years: float = 2.0

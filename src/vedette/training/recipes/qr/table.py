@@ -1,19 +1,23 @@
 """A table of labelled links, checked before any work starts."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 from vedette.core.errors import DataError
 from vedette.training.tables import read_rows
 
 _LABELS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "phishing", "phish", "malicious"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "benign", "honest", "legitimate"), False),
+    **dict.fromkeys(("true", "yes", "phishing", "phish", "malicious"), True),
+    **dict.fromkeys(("false", "no", "benign", "honest", "legitimate"), False),
 }
+_NUMERIC_LABEL = re.compile(r"([01])(?:[.,]0+)?(?:e\+?0+)?")
 _SPLITS = {"": "", "train": "train", "val": "val", "validation": "val", "test": "test"}
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+# Not 01/02/2025, which is a different day in different countries.
+_OTHER_DATES = ("%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 _ROWS_NAMED = 5
 
 
@@ -57,17 +61,22 @@ def require_both_labels(links: list[LabelledLink], least: int, what: str) -> Non
 
 
 def _link(cells: dict[str, str]) -> LabelledLink:
-    url, label, split = (cells.get(name, "") for name in ("url", "label", "split"))
+    url, label, split, source, group, day = (
+        cells.get(name, "") for name in ("url", "label", "split", "source", "group", "date")
+    )
     if not url:
         raise ValueError("the url is empty")
-    if label.lower() not in _LABELS:
-        raise ValueError(f"the label {label!r} is not 1 or 0, phishing or benign")
     if split.lower() not in _SPLITS:
         raise ValueError(f"the split {split!r} is not train, val or test")
-    source, group, day = (cells.get(name, "") for name in ("source", "group", "date"))
-    return LabelledLink(
-        url, _LABELS[label.lower()], _SPLITS[split.lower()], source, group, _day(day)
-    )
+    return LabelledLink(url, _is_phishing(label), _SPLITS[split.lower()], source, group, _day(day))
+
+
+def _is_phishing(label: str) -> bool:
+    if number := _NUMERIC_LABEL.fullmatch(label.lower()):
+        return number[1] == "1"
+    if label.lower() not in _LABELS:
+        raise ValueError(f"the label {label!r} is not 1 or 0, phishing or benign")
+    return _LABELS[label.lower()]
 
 
 def _day(text: str) -> date | None:
@@ -75,4 +84,7 @@ def _day(text: str) -> date | None:
         return None
     if parts := _YEAR_FIRST.match(text):
         return date(*map(int, parts.groups()))
-    raise ValueError(f"the date {text!r} does not start with the year; write it as YYYY-MM-DD")
+    for form in _OTHER_DATES:
+        with suppress(ValueError):
+            return datetime.strptime(text, form).date()
+    raise ValueError(f"the date {text!r} could be read in several ways; write it as YYYY-MM-DD")
