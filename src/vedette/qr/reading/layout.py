@@ -38,7 +38,7 @@ _VERSION_GENERATOR = 0x1F25
 _FIRST_VERSION_WRITTEN = 7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     """The modules of one version. Places are indices into the flattened (size, size) matrix."""
 
@@ -51,6 +51,7 @@ class Layout:
     codeword_places: NDArray[np.intp]
     """(codewords, 8): highest bit first."""
 
+    @cache  # noqa: B019 - there are forty layouts, and they are kept anyway
     def blocks(self, level: str) -> tuple[list[NDArray[np.intp]], int]:
         """The codeword numbers of each block, and how many of them are for correction."""
         count = _BLOCKS[level][self.version - 1]
@@ -65,6 +66,7 @@ class Layout:
             blocks.append(np.array([*numbers, *range(data + block, total, count)]))
         return blocks, checks
 
+    @cache  # noqa: B019 - as above
     def mask(self, pattern: int) -> NDArray[np.bool_]:
         """(codewords, 8): the bits that a mask pattern turns over."""
         row, column = np.divmod(self.codeword_places, self.size)

@@ -20,6 +20,8 @@ def owned(outlines: Sequence[Corners], frames: Frames) -> NDArray[np.bool_]:
     centres, module_pixels = frames[:, 0], abs(np.linalg.det(frames[:, 1:])) ** 0.5
     taken = np.zeros(len(centres), dtype=np.bool_)
     for outline in np.array(outlines, dtype=np.float64):
+        if taken.all():
+            break
         middle, side = outline.mean(axis=0), np.linalg.norm(outline[1] - outline[0])
         near = np.flatnonzero(abs(centres[:, 0] - middle[0]) <= np.ptp(outline[:, 0]))
         nest = middle + (outline - middle) * _NEST_SHARE

@@ -43,6 +43,14 @@ def read_format(darkness: Darkness) -> tuple[int, float]:
     return int(agreement.argmax()), float(agreement.max())
 
 
+def read_timing(darkness: Darkness) -> NDArray[np.float32]:
+    """How well each of the two timing patterns alternates, from -1 to 1."""
+    fixed = layout_of(version_of(len(darkness))).fixed[6, 8:-8]
+    timing = np.array([darkness[6, 8:-8], darkness[8:-8, 6]])
+    timing -= timing.mean(axis=1, keepdims=True)
+    return np.asarray(timing @ fixed / (abs(timing).sum(axis=1) + 1e-6))
+
+
 def repair(darkness: Darkness) -> Symbol | None:
     """Correct the modules of an upright code, which may be mirrored about its diagonal."""
     if read_format(darkness.T)[1] > read_format(darkness)[1]:

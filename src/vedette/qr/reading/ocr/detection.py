@@ -30,6 +30,7 @@ _GROWTH = 1.8
 _FAINT_PROBABILITY = 0.0002
 _SURE_PROBABILITY = 0.8
 _STREAK_WIDTH = 9
+_THIN_CORE_PIXELS = 3
 _STREAK_CONTRAST = 2
 _MIN_DETAIL = 3
 _MIN_STREAK_SHARE = 0.25
@@ -107,11 +108,12 @@ def _boxes(probability: NDArray[np.float32]) -> list[Points]:
 
 
 def _fine_print(probability: NDArray[np.float32], pixels: NDArray[np.uint8]) -> Points | None:
-    """The window around a block of text too small to find, which still leaves faint streaks."""
+    """The window around a block of text too small to find well, which leaves thin streaks."""
     square = np.ones((_STREAK_WIDTH,) * 2, dtype=np.uint8)
     ground = cv2.morphologyEx(probability, cv2.MORPH_OPEN, square)
     streaks = (probability > _STREAK_CONTRAST * ground + _FAINT_PROBABILITY).astype(np.float32)
-    streaks[cv2.dilate(probability, square) > _SURE_PROBABILITY] = 0
+    thick = cv2.erode(probability, np.ones((_THIN_CORE_PIXELS + 1,) * 2, dtype=np.uint8))
+    streaks[cv2.dilate(thick, square, iterations=2) > _SURE_PROBABILITY] = 0
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     streaks[cv2.blur(cv2.absdiff(grey, cv2.blur(grey, (3, 3))), square.shape) < _MIN_DETAIL] = 0
     crowded = cv2.blur(streaks, (_STRIDE, _STRIDE)) > _MIN_STREAK_SHARE

@@ -9,13 +9,13 @@ import numpy as np
 from vedette.qr.reading.decoding import read_symbol
 from vedette.qr.reading.found import Code
 from vedette.qr.reading.geometry import Points, to_corners
-from vedette.qr.reading.layout import VERSIONS, layout_of, size_of, version_of
+from vedette.qr.reading.layout import VERSIONS, size_of, version_of
 from vedette.qr.reading.pyramid import Pyramid
 from vedette.qr.reading.recovery.lattice import pin_far_corner, rhythm, snap
 from vedette.qr.reading.recovery.placement import Placement
 from vedette.qr.reading.recovery.restoration import deblur
 from vedette.qr.reading.recovery.views import Values, centres, flatten
-from vedette.qr.reading.symbol import Darkness, read_format, repair
+from vedette.qr.reading.symbol import Darkness, read_format, read_timing, repair
 
 _MIN_FILLED_SHARE = 0.75
 _MIN_DETAIL = 0.4
@@ -78,7 +78,10 @@ def _views(pyramid: Pyramid, placement: Placement) -> Iterator[_View]:
     """Ever better samplings of the modules, for each size that the code may have."""
     size = size_of(version_of(placement.size))
     first = _view(pyramid, placement, placement.grid(size))
-    if not _filled(first.darkness):
+    # Half of a pair's evidence also shows on the wrong side of it, so only three finders vouch
+    # for a code that is partly hidden.
+    vouched = len(placement.finders) > 2 and first.evidence >= SURELY_A_CODE
+    if not vouched and not _filled(first.darkness):
         return
     best = first
     for likely in _likely_sizes(first.flat, placement.size):
@@ -134,8 +137,5 @@ def _likely_sizes(flat: Values, estimate: float) -> list[int]:
 
 def _evidence(darkness: Darkness) -> float:
     """How well the timing patterns and the format word stand where they should, up to 1."""
-    fixed = layout_of(version_of(len(darkness))).fixed[6, 8:-8]
-    timing = np.array([darkness[6, 8:-8], darkness[8:-8, 6]])
-    timing -= timing.mean(axis=1, keepdims=True)
-    beat = (timing * fixed).sum() / (abs(timing).sum() + 1e-6)
-    return float(beat + max(read_format(darkness)[1], read_format(darkness.T)[1])) / 2
+    format_fit = max(read_format(darkness)[1], read_format(darkness.T)[1])
+    return float(read_timing(darkness).mean() + format_fit) / 2

@@ -13,11 +13,11 @@ from vedette.qr.reading.recovery.views import surroundings
 from vedette.qr.reading.screening import template
 from vedette.qr.reading.screening.spots import Spots
 
-_STEPS = 5
+_STEPS = 7
 _MIN_LIKENESS = 0.62
 _MIN_ROUND_LIKENESS = 0.8
 
-_REACH_MODULES = 56
+_REACH_MODULES = 46
 _MIN_PARTNER_LIKENESS = 0.4
 _MAX_PARTNERS = 8
 
@@ -51,9 +51,7 @@ def fit_finders(pyramid: Pyramid, spots: Spots) -> list[Finder]:
         grey = cv2.remap(pyramid.pixels, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
         return template.darkness(np.asarray(grey), spots.dark)
 
-    frames = spots.frames
-    for _ in range(_STEPS):
-        frames = frames - template.misplacement(darkness(frames)) @ frames[:, 1:]
+    frames = template.settle(spots.frames, darkness, steps=_STEPS)
     as_square, as_round = template.likeness(darkness(frames))
     is_round = as_round > np.maximum(as_square, _MIN_ROUND_LIKENESS)
     likeness = np.where(is_round, as_round, as_square)

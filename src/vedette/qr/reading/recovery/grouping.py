@@ -15,6 +15,8 @@ _MIN_SPAN, _MAX_SPAN = 11, 1.6 * size_of(VERSIONS[-1])
 _MAX_SCALE_RATIO = 1.9
 _MAX_TRIPLE_STRAIN = 0.8
 _MAX_PAIR_STRAIN = 0.45
+_MIN_TRIPLE_LIKENESS = 0.74
+_MIN_PAIR_LIKENESS = 0.8
 
 
 class Neighbours:
@@ -54,7 +56,7 @@ class Neighbours:
             for j, k in combinations(near, 2):
                 turn, uneven = angles[k] - angles[j], abs(np.log(spans[j] / spans[k]))
                 strain = abs(np.cos(turn)) + 1.5 * uneven + flaws[j] + flaws[k]
-                if strain < _MAX_TRIPLE_STRAIN:
+                if strain < _MAX_TRIPLE_STRAIN and self._likeness(i, j, k) >= _MIN_TRIPLE_LIKENESS:
                     corners = (
                         [(0, 0), (1, 0), (0, 1)] if np.sin(turn) > 0 else [(0, 0), (0, 1), (1, 0)]
                     )
@@ -69,14 +71,17 @@ class Neighbours:
         ):
             askew, span = self._askew[i, j], self._spans[i, j]
             strain = min(askew, np.pi / 4 - askew) + 2 * self._flaws[i, j]
-            if strain >= _MAX_PAIR_STRAIN:
+            if strain >= _MAX_PAIR_STRAIN or self._likeness(i, j) < _MIN_PAIR_LIKENESS:
                 continue
-            if askew < np.pi / 8:
+            if askew >= np.pi / 8:
+                found.append((strain, self._place((i, j), [(1, 0), (0, 1)], span / 2**0.5)))
+            elif span < _MAX_SPAN / 2**0.5:
                 found.append((strain, self._place((i, j), [(0, 0), (1, 0)], span)))
                 found.append((strain, self._place((j, i), [(0, 0), (1, 0)], span)))
-            else:
-                found.append((strain, self._place((i, j), [(1, 0), (0, 1)], span / 2**0.5)))
         return [placement for _, placement in sorted(found, key=lambda each: each[0])]
+
+    def _likeness(self, *members: int) -> float:
+        return sum(self._finders[member].likeness for member in members) / len(members)
 
     def _place(
         self, members: Sequence[int], corners: list[tuple[int, int]], span: float

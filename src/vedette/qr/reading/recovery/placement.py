@@ -42,7 +42,7 @@ class Placement:
 
     def anchors(self, size: int) -> NDArray[np.intp]:
         """(finders, 2): the column and row of each finder's middle module."""
-        return np.array(self.corners) * (size - FINDER_MODULES) + FINDER_MODULES // 2
+        return np.where(self.corners, size - 1 - FINDER_MODULES // 2, FINDER_MODULES // 2)
 
     def grid(self, size: int) -> Points:
         """(size, size, 2): each module's centre, by a perspective that bends to fit the finders."""
@@ -62,7 +62,8 @@ class Placement:
         bend = _ridge(_bends(source) * weights, misfit, stiffness * _BEND_STIFFNESS)
 
         modules = np.indices((size, size)).T / size - 0.5
-        return origin + size * module * (_project(modules, matrix) + _bends(modules) @ bend)
+        places = _project(modules, matrix) + _bends(modules) @ bend
+        return np.asarray(origin + size * module * places)
 
     @cached_property
     def _crosses(self) -> Points:
@@ -77,7 +78,7 @@ class Placement:
         return np.vstack(crosses)
 
 
-def _ridge(terms: Points, values: Points, penalties: NDArray[np.float64]) -> NDArray[np.float64]:
+def _ridge(terms: Points, values: Points, penalties: NDArray[np.floating]) -> NDArray[np.float64]:
     normal = terms.T @ terms + np.diag(penalties**2 + 1e-12)
     return np.asarray(np.linalg.solve(normal, terms.T @ values), dtype=np.float64)
 

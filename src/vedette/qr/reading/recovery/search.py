@@ -19,14 +19,19 @@ from vedette.qr.reading.screening.spots import Spots
 
 _MAX_FINDERS = 600
 _MAX_LONE_FINDERS = 3
-_MIN_LONE_LIKENESS = 0.7
+_MIN_LONE_LIKENESS = 0.74
 _SMALL_CODE_MODULES = 24
 """The reach around a lone finder that takes in any Micro QR code."""
 
-_PATIENCE = 100
+_PATIENCE = 60
 """What fruitless placements may cost in all; one that is dismissed at a glance costs 1."""
+_PATIENCE_PER_FINDER = 8
+"""On a sheet of codes, the finders of neighbours form many false placements."""
+_CLEAR_LIKENESS = 0.85
 _FAILURE_COST = 10
 _UNREAD_COST = 3
+_ORDINARY_SIZE = 50
+"""A larger placement costs more, by its area."""
 
 
 class Search:
@@ -39,11 +44,13 @@ class Search:
         self._pyramid = pyramid
         self._outlines = list(known)
         self._tried: set[tuple[Finder, ...]] = set()
-        self._patience = _PATIENCE
+        self._patience: float = _PATIENCE
 
     def run(self, spots: Spots) -> Found:
         """Try whole sets of finders first, then make the most of those left over."""
         self._add_finders(fit_finders(self._pyramid, spots)[:_MAX_FINDERS])
+        clear = sum(finder.likeness >= _CLEAR_LIKENESS for finder in self._finders)
+        self._patience += _PATIENCE_PER_FINDER * clear
         if len(self._finders) > 2:
             self._try_placements(Neighbours(self._finders).triples())
         for finder in self._lone_finders():
@@ -71,15 +78,16 @@ class Search:
                 continue
             self._tried.add(placement.finders)
             result = attempt(self._pyramid, placement)
+            effort = max(1.0, (placement.size / _ORDINARY_SIZE) ** 2)
             if result and result.code:
                 self._codes.append(result.code)
                 self._claim(result.code.corners, placement.finders)
             elif result and result.evidence >= SURELY_A_CODE:
                 self._unread.append(to_corners(result.outline))
                 self._claim(self._unread[-1], placement.finders)
-                self._patience -= _UNREAD_COST
+                self._patience -= effort * _UNREAD_COST
             else:
-                self._patience -= _FAILURE_COST if result else 1
+                self._patience -= effort * (_FAILURE_COST if result else 1)
 
     def _try_alone(self, finder: Finder) -> None:
         """Let zxing-cpp look at a straightened view, for the kinds of code with one finder."""
@@ -92,7 +100,8 @@ class Search:
             samples=SAMPLES,
             dark=finder.dark,
         )
-        for code in read_plainly(np.asarray(cv2.normalize(view, view, 0, 255, cv2.NORM_MINMAX))):
+        codes, _ = read_plainly(np.asarray(cv2.normalize(view, view, 0, 255, cv2.NORM_MINMAX)))
+        for code in codes:
             corners = to_corners(
                 finder.centre + (np.array(code.corners) / SAMPLES - reach) @ finder.axes
             )

@@ -24,7 +24,7 @@ def surroundings(
     matrix = np.vstack([axes / samples, first]).T / pyramid.factors[copy] - (0, 0, 0.5)
     size, flags = (round(2 * reach * samples),) * 2, cv2.WARP_INVERSE_MAP | cv2.INTER_CUBIC
     view = cv2.warpAffine(pyramid.copy(copy), matrix, size, None, flags, cv2.BORDER_REPLICATE)
-    return np.asarray(view if dark else ~view)
+    return np.asarray(view if dark else cv2.bitwise_not(view), dtype=np.uint8)
 
 
 def flatten(pyramid: Pyramid, grid: Points, *, dark: bool) -> Values:

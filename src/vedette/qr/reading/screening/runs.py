@@ -9,7 +9,7 @@ REACH = 16
 
 _MAX_CORE_PIXELS = 14
 _MIN_CONTRAST = 3
-_MIN_RELATIVE_CONTRAST = 0.04
+_MIN_RELATIVE_CONTRAST = 0.03
 
 Indices = NDArray[np.intp]
 
@@ -24,7 +24,11 @@ def match_runs(pixels: NDArray[np.uint8], dark: NDArray[np.bool_]) -> NDArray[np
     y, x = np.divmod(places, stride)
     modules = (around[1:4].sum(axis=0) + around[2]) / 8
     matches = np.column_stack([x + beyond[0] / 2, y + beyond[1] / 2, dark.take(places), *modules])
-    return np.asarray(matches[_in_proportion(around).all(axis=0)])
+    # With no quiet zone at all, the ring merges with the surroundings at both ends of a diagonal.
+    fits = _in_proportion(around)
+    open_ended = (around[[0, 4], 2:] > 2 * modules[2:]).all(axis=0)
+    fits[2:] |= open_ended & _in_proportion(around[:, 2:], ring=False) & fits[:1:-1]
+    return np.asarray(matches[fits.all(axis=0)])
 
 
 def _match_rows(pixels: NDArray[np.uint8], dark: NDArray[np.bool_]) -> Indices:
@@ -63,7 +67,7 @@ def _runs_through(
     return np.array(runs), (core[..., 1] - core[..., 0]).astype(np.intp)
 
 
-def _in_proportion(runs: NDArray[np.int16]) -> NDArray[np.bool_]:
+def _in_proportion(runs: NDArray[np.int16], *, ring: bool = True) -> NDArray[np.bool_]:
     """Whether five runs, along the first axis, are near 1:1:3:1:1.
 
     A run is measured with its neighbour, since ink and light spread into each other. One side of
@@ -77,7 +81,7 @@ def _in_proportion(runs: NDArray[np.int16]) -> NDArray[np.bool_]:
     return np.asarray(
         (8 * abs(gap_before - gap_after) <= slack)
         & (abs(8 * core - 3 * module) <= slack)
-        & (abs(8 * narrower_side - 2 * module) <= slack)
+        & (abs(8 * narrower_side - 2 * module) <= slack if ring else True)
         & (np.minimum(ring_before, ring_after) > 0)
         & (core > 1)
     )

@@ -52,12 +52,13 @@ def find_spots(pyramid: Pyramid, *, blurred: bool) -> Spots:
             found.append(matches[(matches[:, 1] >= top) & (matches[:, 1] < top + rows)])
     matches = np.vstack(found)[::-1][:_MAX_SPOTS]
     points, boxes = matches[:, :2], pyramid.boxes
-    on_copy = ((points[:, None] >= boxes[:, :2]) & (points[:, None] < boxes[:, 2:])).all(axis=2)
+    within = (points[:, None] >= boxes[:, :2]) & (points[:, None] < boxes[:, 2:])
+    on_copy = within[..., 0] & within[..., 1]
     copies = on_copy.argmax(axis=1)
     centres = points + 0.5 - boxes[copies, :2]
     frames = np.hstack([centres[:, None], _stretch(matches[:, 3:])])
     spots = Spots(frames * pyramid.factors[copies, None, None], matches[:, 2] > 0, copies)
-    return spots.select(on_copy.any(axis=1))
+    return spots.select(np.flatnonzero(on_copy.any(axis=1)))
 
 
 def turn_spots(pyramid: Pyramid, spots: Spots, *, min_likeness: float) -> Spots:

@@ -1,9 +1,11 @@
 """What a finder pattern looks like, and how samples of a picture differ from that."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from vedette.qr.reading.geometry import Points
+from vedette.qr.reading.geometry import Frames, Points
 from vedette.qr.reading.layout import FINDER_MODULES
 
 SAMPLES = 2
@@ -14,6 +16,7 @@ POINTS: Points = (np.indices((SIDE, SIDE)).T.reshape(-1, 2) - (SIDE - 1) / 2) / 
 
 _SQUARE, _ROUNDED, _ROUND = np.inf, 4, 2
 _MAX_MOVE = np.array([[0.5], [0.15], [0.15]])
+_DAMPING = 0.7
 
 
 def pattern(
@@ -52,9 +55,9 @@ def _regression() -> NDArray[np.float32]:
 _LOOKS, _REGRESSION = _looks(), _regression()
 
 
-def darkness(grey: NDArray[np.uint8], dark: NDArray[np.bool_]) -> NDArray[np.float32]:
+def darkness(grey: NDArray[np.number], dark: NDArray[np.bool_]) -> NDArray[np.float32]:
     """(..., n, SIDE * SIDE) grey samples, turned so that the core of each finder is high."""
-    return grey * (1 - 2 * dark[:, None].astype(np.float32))
+    return np.asarray(grey * (1 - 2 * dark[:, None].astype(np.float32)), dtype=np.float32)
 
 
 def likeness(darkness: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -64,8 +67,12 @@ def likeness(darkness: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArra
     return fits[..., 1:].max(axis=-1), fits[..., 0]
 
 
-def misplacement(darkness: NDArray[np.float32]) -> NDArray[np.float64]:
-    """(n, 3, 2): how far, in modules, the centre and both axes of the samples are off."""
-    weights = darkness @ _REGRESSION
-    moves = weights[:, -6:] / np.maximum(weights[:, :1], 0.5)
-    return np.asarray(moves.reshape(-1, 3, 2).clip(-_MAX_MOVE, _MAX_MOVE))
+def settle(
+    frames: Frames, darkness_in: Callable[[Frames], NDArray[np.float32]], *, steps: int
+) -> Frames:
+    """Shift, turn and stretch (n, 3, 2) frames until the pattern explains what they hold."""
+    for _ in range(steps):
+        weights = darkness_in(frames) @ _REGRESSION
+        moves = (weights[:, -6:] / np.maximum(weights[:, :1], 0.5)).reshape(-1, 3, 2)
+        frames = frames - _DAMPING * moves.clip(-_MAX_MOVE, _MAX_MOVE) @ frames[:, 1:]
+    return frames

@@ -13,7 +13,7 @@ _LOGARITHM = np.rint(_LOG_SCALE * np.log1p(np.arange(256) / _BLACK_LEVEL)).astyp
 _THRESHOLD = np.rint(0.985 * _BLACK_LEVEL * np.expm1(np.arange(256) / _LOG_SCALE)).tolist()
 
 _NEAR_PIXELS = 5
-_NOISE = 3
+_NOISE = 4
 
 
 def darker_than_area(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -30,13 +30,14 @@ def darker_than_area(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
 
 def darker_than_neighbours(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Below the pixels close by, which keeps open the rings that blur has all but closed."""
-    wide = pixels.astype(np.uint16)
-    sums = np.pad(wide, _NEAR_PIXELS // 2, mode="edge")
-    for length in pixels.shape:
-        total = sums[:length].copy(order="K")
-        for shift in range(1, _NEAR_PIXELS):
-            total += sums[shift : shift + length]
-        sums = total.T
-    wide += _NOISE
-    wide *= _NEAR_PIXELS**2
-    return np.asarray(wide < sums)
+    # Rows are taken as one long line, which is much faster and only spoils the outermost pixels.
+    line, reach = pixels.ravel(), _NEAR_PIXELS // 2
+    sums = line.astype(np.uint16)
+    for step in (pixels.shape[1], 1):
+        single, sums = sums, sums.copy()
+        for shift in range(step, reach * step + 1, step):
+            sums[shift:] += single[:-shift]
+            sums[:-shift] += single[shift:]
+    own = np.multiply(line, _NEAR_PIXELS**2, dtype=np.uint16, out=single)
+    own += _NOISE * _NEAR_PIXELS**2
+    return np.asarray(own < sums).reshape(pixels.shape)
