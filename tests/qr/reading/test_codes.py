@@ -96,6 +96,7 @@ HARD = {
             id="blue-on-red-page",
         ),
         pytest.param(page((1700, 2200), (HARD["made of dots"], 600, 900)), id="dots-on-a-page"),
+        pytest.param(page((700, 700), (HARD["blurred"], 90, 90)), id="blurred-in-a-screenshot"),
     ],
 )
 def test_a_code_is_read_however_it_is_drawn(pixels):

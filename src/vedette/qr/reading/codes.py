@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL.Image import Image
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]  # has no stubs
 
 from vedette.qr.reading import recovery
 from vedette.qr.reading.decoding import read_plainly
@@ -19,13 +20,16 @@ __all__ = ["Code", "Corners", "Found", "Part", "find_codes"]
 
 _SEARCH_PIXELS = 16_000_000
 _MIN_LIKENESS = 0.4
+_THREAD_POOLS = ThreadpoolController()
 
 
 def find_codes(image: Image) -> Found:
     """The codes in an upright picture of mode L or RGB."""
-    found = _search(image if image.mode == "L" else image.convert("L"), Found((), ()))
-    if recoloured := hidden_contrast(image):
-        found = _search(recoloured, found)
+    # The matrices are small: waking threads for them costs more than the work.
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+        found = _search(image if image.mode == "L" else image.convert("L"), Found((), ()))
+        if recoloured := hidden_contrast(image):
+            found = _search(recoloured, found)
     codes = [found.codes[i] for i in _reading_order([code.corners for code in found.codes])]
     unread = [
         corners

@@ -21,6 +21,8 @@ _PIXELS_PER_SIDE = 240
 _MAX_PIXELS = 760_000
 _MAX_SIDE = 4096
 _MAX_ENLARGEMENT = 1.5
+_MAX_EMPTY_STEP = 8
+_MARGIN = 10
 
 _TEXT_PROBABILITY = 0.2
 _MIN_LINE_PROBABILITY = 0.45
@@ -66,8 +68,11 @@ class LineDetector:
         for outline in outlines:
             x, y = np.clip(outline, 0, np.subtract(pixels.shape[1::-1], 1)).T
             cv2.fillConvexPoly(pixels, outline, np.median(pixels[y, x], axis=0).tolist())
-        tensor = (pixels.transpose(2, 0, 1)[None, ::-1] - _MEAN) / _DEVIATION
+        rows, columns = _changing(pixels), _changing(pixels.swapaxes(0, 1))
+        compact = pixels[rows][:, columns]
+        tensor = (compact.transpose(2, 0, 1)[None, ::-1] - _MEAN) / _DEVIATION
         probability: NDArray[np.float32] = self._network.run({"x": tensor})[0][0, 0]
+        probability = probability.take(rows.cumsum() - 1, 0).take(columns.cumsum() - 1, 1)
         for outline in outlines:
             cv2.fillConvexPoly(probability, outline, 0)
         return probability
@@ -83,6 +88,17 @@ def _view(image: Image, window: Points, scale: float) -> tuple[NDArray[np.uint8]
     reduced = image.reduce(max(1, int(1 / scale)), (left, top, right, bottom)).convert("RGB")
     pixels = cv2.resize(np.asarray(reduced), (width, height), interpolation=cv2.INTER_AREA)
     return np.asarray(pixels), (width, height) / size
+
+
+def _changing(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """The rows worth a look, a multiple of the stride: the middle of an empty band is not."""
+    steps = abs(np.diff(pixels.astype(np.int16), axis=0)).max(axis=(1, 2))
+    changes = np.flatnonzero(np.append(True, steps > _MAX_EMPTY_STEP))
+    distances = abs(np.arange(len(pixels))[:, None] - changes).min(axis=1)
+    count = math.ceil((distances <= _MARGIN).sum() / _STRIDE) * _STRIDE
+    kept = np.zeros(len(pixels), dtype=np.bool_)
+    kept[np.argsort(distances, kind="stable")[:count]] = True
+    return kept
 
 
 def _boxes(probability: NDArray[np.float32]) -> list[Points]:

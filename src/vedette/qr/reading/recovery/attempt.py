@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vedette.qr.reading.decoding import read_symbol
-from vedette.qr.reading.found import Code
+from vedette.qr.reading.found import Code, Corners
 from vedette.qr.reading.geometry import Points, to_corners
 from vedette.qr.reading.layout import VERSIONS, size_of, version_of
 from vedette.qr.reading.pyramid import Pyramid
@@ -31,7 +31,9 @@ _BLURRED_STEPS = ((2, 3.0), (0, 2.5))
 
 _WORTH_PURSUING = 0.45
 _WORTH_DECODING = 0.6
-SURELY_A_CODE = 0.8
+_SURELY_A_CODE = 0.8
+_CLEAR_LIKENESS = 0.8
+"""Three finders this clear around a chequered square need less evidence, as blur leaves little."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,9 @@ class Attempt:
     """What came of one placement."""
 
     code: Code | None
-    outline: Points
-    evidence: float
-    """How sure it is, up to 1, that a code stands there."""
+    outline: Corners
+    certain: bool
+    """Whether a code surely stands there, read or not."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,10 @@ class _View:
     evidence: float
 
     @property
-    def outline(self) -> Points:
+    def outline(self) -> Corners:
         outer, inner = ([0, 0, -1, -1], [0, -1, -1, 0]), ([1, 1, -2, -2], [1, -2, -2, 1])
         grid = np.rot90(self.grid, self.turn)
-        return np.asarray(1.5 * grid[outer] - 0.5 * grid[inner])
+        return to_corners(1.5 * grid[outer] - 0.5 * grid[inner])
 
 
 def attempt(pyramid: Pyramid, placement: Placement) -> Attempt | None:
@@ -67,11 +69,15 @@ def attempt(pyramid: Pyramid, placement: Placement) -> Attempt | None:
     for view in _views(pyramid, placement):
         if view.evidence >= _WORTH_DECODING:
             symbol = repair(view.darkness) or repair(deblur(view.darkness))
-            if symbol and (code := read_symbol(symbol, to_corners(view.outline))):
-                return Attempt(code, view.outline, 1.0)
+            if symbol and (code := read_symbol(symbol, view.outline)):
+                return Attempt(code, view.outline, certain=True)
         if best is None or view.evidence > best.evidence:
-            best = Attempt(None, view.outline, view.evidence)
-    return best
+            best = view
+    if best is None:
+        return None
+    clear = sum(finder.likeness >= _CLEAR_LIKENESS for finder in placement.finders)
+    needed = _WORTH_DECODING if clear > 2 else _SURELY_A_CODE
+    return Attempt(None, best.outline, certain=best.evidence >= needed)
 
 
 def _views(pyramid: Pyramid, placement: Placement) -> Iterator[_View]:
@@ -80,7 +86,7 @@ def _views(pyramid: Pyramid, placement: Placement) -> Iterator[_View]:
     first = _view(pyramid, placement, placement.grid(size))
     # Half of a pair's evidence also shows on the wrong side of it, so only three finders vouch
     # for a code that is partly hidden.
-    vouched = len(placement.finders) > 2 and first.evidence >= SURELY_A_CODE
+    vouched = len(placement.finders) > 2 and first.evidence >= _SURELY_A_CODE
     if not vouched and not _filled(first.darkness):
         return
     best = first
@@ -89,7 +95,7 @@ def _views(pyramid: Pyramid, placement: Placement) -> Iterator[_View]:
         for view in _snapped(pyramid, placement, start, _CURVED_STEPS):
             yield view
             best = max(best, view, key=lambda each: each.evidence)
-        if best.evidence >= SURELY_A_CODE:
+        if best.evidence >= _SURELY_A_CODE:
             break
     if best.evidence >= _WORTH_DECODING:
         # Blur misleads both the finders' shapes and the edges, so start again from a flat guess.

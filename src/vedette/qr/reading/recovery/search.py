@@ -10,7 +10,7 @@ from vedette.qr.reading.found import Code, Corners, Found
 from vedette.qr.reading.geometry import to_corners
 from vedette.qr.reading.ownership import owned
 from vedette.qr.reading.pyramid import Pyramid
-from vedette.qr.reading.recovery.attempt import SURELY_A_CODE, attempt
+from vedette.qr.reading.recovery.attempt import attempt
 from vedette.qr.reading.recovery.finders import Finder, distinct, find_partners, fit_finders
 from vedette.qr.reading.recovery.grouping import Neighbours
 from vedette.qr.reading.recovery.placement import Placement
@@ -82,9 +82,9 @@ class Search:
             if result and result.code:
                 self._codes.append(result.code)
                 self._claim(result.code.corners, placement.finders)
-            elif result and result.evidence >= SURELY_A_CODE:
-                self._unread.append(to_corners(result.outline))
-                self._claim(self._unread[-1], placement.finders)
+            elif result and result.certain:
+                self._unread.append(result.outline)
+                self._claim(result.outline, placement.finders)
                 self._patience -= effort * _UNREAD_COST
             else:
                 self._patience -= effort * (_FAILURE_COST if result else 1)

@@ -29,9 +29,9 @@ def is_drawn(pixels: NDArray[np.uint8]) -> bool:
 def shows_a_finder(grey: Image) -> bool:
     """Whether a small copy of the picture shows a clear finder pattern."""
     pyramid = build_pyramid(grey, max_pixels=_GLANCE_PIXELS)
-    spots = turn_spots(
-        pyramid, find_spots(pyramid, blurred=False), min_likeness=_MIN_ROUGH_LIKENESS
-    )
+    # The search for blurred finders doubles the cost, which only a small picture can afford.
+    spots = find_spots(pyramid, blurred=pyramid.factors[0] == 1)
+    spots = turn_spots(pyramid, spots, min_likeness=_MIN_ROUGH_LIKENESS)
     if not spots:
         return False
 
