@@ -20,7 +20,8 @@ _STRIP_CELLS, _STRIP_THICKNESS = 4, 3
 _STRIPS = 13  # How many neighbouring strips must all have ink.
 _MIN_INK = 8  # Mean darkness of the emptiest of them, of 255.
 _MIN_EVENNESS = 0.3  # Its share of the fullest one's ink.
-_INKED, _EVEN = 1, 2
+_MIN_UNEVEN_INK = 12  # More than the rules of a table leave.
+_EVEN = 2  # The grades of a cell: 0 is blank, 1 has uneven ink.
 _REACH_CELLS = 4  # Dense spots within twice this distance belong to one area.
 _TRIM_CELLS = 2  # How much of that reach is taken back from the outside of an area.
 _MARGIN_SHARE = 0.15
@@ -90,9 +91,8 @@ def _grade(rows: MatLike, paper: MatLike) -> NDArray[np.uint8]:
     strips = cv2.blur(ink, (_STRIP_CELLS, _STRIP_THICKNESS))
     emptiest = cv2.erode(strips, _ones(_STRIPS, 1))
     needed = cv2.convertScaleAbs(cv2.dilate(strips, _ones(_STRIPS, 1)), alpha=_MIN_EVENNESS)
-    grades = (emptiest >= _MIN_INK) * np.where(
-        emptiest >= needed, np.uint8(_EVEN), np.uint8(_INKED)
-    )
+    even = emptiest >= np.maximum(needed, _MIN_INK)
+    grades = np.maximum(even * np.uint8(_EVEN), emptiest >= _MIN_UNEVEN_INK)
     return np.asarray(grades.reshape(-1, _CELL, grades.shape[1]).max(axis=1), np.uint8)
 
 
