@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from vedette.core.inputs import Input, cannot_read, read_limited
-from vedette.qr.carriers.mailbox import is_mbox, split_mbox
+from vedette.qr.carriers.mail.mailbox import is_mbox, split_mbox
 
 _HEAD_BYTES = 1024
 

@@ -25,9 +25,9 @@ from tests.qr.carriers.synthetic import (
 from vedette.core.errors import InputError
 from vedette.core.limits import Limits
 from vedette.qr.carriers import scope
+from vedette.qr.carriers.markup.webpage import WebPage
 from vedette.qr.carriers.parts import Gap, Picture
 from vedette.qr.carriers.unpack import unpack
-from vedette.qr.carriers.webpage import WebPage
 
 RAR = b"Rar!\x1a\x07\x01\x00" + bytes(50)
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))

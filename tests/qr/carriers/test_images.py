@@ -6,7 +6,7 @@ from PIL import Image
 
 from tests.qr.carriers.kinds import BLANK, CODE, KINDS, stencil
 from tests.qr.carriers.synthetic import CASES, LINK, encode, found, gaps, payloads, texts
-from vedette.qr.carriers import images
+from vedette.qr.carriers.pictures import images
 from vedette.qr.carriers.unpack import unpack
 from vedette.qr.reading.codes import find_codes
 

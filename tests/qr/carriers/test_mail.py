@@ -12,8 +12,8 @@ from PIL import Image
 from tests.qr.carriers.kinds import KINDS, MAIL, SEPARATOR, TABLE, invitation, office, relations
 from tests.qr.carriers.synthetic import LINK, PNG, encode, found, gaps, mail, payloads, texts
 from vedette.core.limits import DEFAULT_LIMITS
-from vedette.qr.carriers import mime
-from vedette.qr.carriers.mailbox import is_mbox, split_mbox
+from vedette.qr.carriers.mail import mime
+from vedette.qr.carriers.mail.mailbox import is_mbox, split_mbox
 from vedette.qr.carriers.parts import Gap
 from vedette.qr.carriers.remote import asks_to_scan
 from vedette.qr.carriers.scope import Budget, Scope

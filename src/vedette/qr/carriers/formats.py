@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers.images import is_picture
-from vedette.qr.carriers.mailbox import is_mbox
+from vedette.qr.carriers.mail.mailbox import is_mbox
+from vedette.qr.carriers.pictures.images import is_picture
 from vedette.qr.carriers.scope import Findings, Scope
 
 
@@ -20,7 +20,7 @@ class Format:
 
     def read(self, content: bytes, scope: Scope) -> Findings:
         if self.reader is not None:
-            module, _, function = self.reader.partition(".")
+            module, _, function = self.reader.rpartition(".")
             yield from getattr(import_module(f"{__package__}.{module}"), function)(content, scope)
         elif self.shows_pictures:
             raise InputError(
@@ -41,25 +41,27 @@ def unknown_format(name: str = "of an unknown kind") -> InputError:
     )
 
 
-COMPOUND_FILE = Format("Outlook or Office file", "outlook.read")
-_PICTURE = Format("picture", "images.read")
-_PDF = Format("PDF", "pdf.read")
-_ZIP = Format("archive or document", "archive.read")
-_MAILBOX = Format("mailbox", "mailbox.read")
-_MAIL = Format("mail", "mail.read")
-_HTML = Format("web page", "webpage.read")
+COMPOUND_FILE = Format("Outlook or Office file", "mail.outlook.read")
+_PICTURE = Format("picture", "pictures.images.read")
+_PDF = Format("PDF", "documents.pdf.read")
+_ZIP = Format("archive or document", "archives.archive.read")
+_MAILBOX = Format("mailbox", "mail.mailbox.read")
+_MAIL = Format("mail", "mail.message.read")
+_HTML = Format("web page", "markup.webpage.read")
 _TEXT = Format("text", "text.read")
 
 _SIGNATURES = {
     rb"%PDF-": _PDF,
     rb"PK(?:\x03\x04|\x05\x06)": _ZIP,
-    rb"\x1f\x8b\x08": Format("gzip file", "archive.read_gzip"),
-    rb".{257}ustar[\0 ]": Format("tar archive", "archive.read_tar"),
+    rb"\x1f\x8b\x08": Format("gzip file", "archives.archive.read_gzip"),
+    rb".{257}ustar[\0 ]": Format("tar archive", "archives.archive.read_tar"),
     rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": COMPOUND_FILE,
-    rb"\x78\x9f\x3e\x22": Format("winmail.dat", "tnef.read"),
-    rb"\{\\rt": Format("RTF document", "rtf.read"),
-    rb"\x01\0\0\0.{36} EMF": Format("EMF picture", "metafile.read_emf"),
-    rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]": Format("WMF picture", "metafile.read_wmf"),
+    rb"\x78\x9f\x3e\x22": Format("winmail.dat", "mail.tnef.read"),
+    rb"\{\\rt": Format("RTF document", "documents.rtf.read"),
+    rb"\x01\0\0\0.{36} EMF": Format("EMF picture", "pictures.metafile.read_emf"),
+    rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]": Format(
+        "WMF picture", "pictures.metafile.read_wmf"
+    ),
     rb"\xff\xfe|\xfe\xff": Format("text", "text.read_utf16"),
     rb"Rar!\x1a\x07": Format("a RAR archive"),
     rb"7z\xbc\xaf\x27\x1c": Format("a 7z archive"),
@@ -67,7 +69,7 @@ _SIGNATURES = {
     rb"%!PS|\xc5\xd0\xd3\xc6": Format("PostScript"),
     rb"\xff\x0a|\0\0\0\x0cJXL ": Format("a JPEG XL picture"),
     rb"\x30.{1,4}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03|\s*-----BEGIN PGP MESSAGE": Format(
-        "encrypted mail", "mail.refuse_encrypted"
+        "encrypted mail", "mail.message.refuse_encrypted"
     ),
     rb"ID3[\x02-\x04]|\xff[\xf3\xfb]|RIFF....WAVE|fLaC|#!AMR|....ftypM4A ": Format(
         "a sound recording", shows_pictures=False
@@ -124,9 +126,9 @@ def identify(content: bytes) -> Format:
     if b"PK\x03\x04" in content:
         return _ZIP
     if head[:15].upper() == b"BEGIN:VCALENDAR":
-        return Format("invitation", "invitation.read")
+        return Format("invitation", "mail.invitation.read")
     if _SVG.match(head):
-        return Format("SVG picture", "svg.read")
+        return Format("SVG picture", "pictures.svg.read")
     sample = head[:_HEAD_BYTES]
     if len(_BINARY.findall(sample)) > _BINARY_SHARE * len(sample):
         raise unknown_format()

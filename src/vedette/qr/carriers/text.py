@@ -4,8 +4,8 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from vedette.qr.carriers import glyphs, mosaic
 from vedette.qr.carriers.complexity import check_text
+from vedette.qr.carriers.drawn import glyphs, mosaic
 from vedette.qr.carriers.embedded import embedded_files
 from vedette.qr.carriers.formats import unknown_format
 from vedette.qr.carriers.scope import Findings, Part, Scope

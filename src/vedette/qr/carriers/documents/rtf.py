@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field, replace
 
 from vedette.qr.carriers.complexity import check_markup
-from vedette.qr.carriers.mail import Attachment, read_message
-from vedette.qr.carriers.metafile import as_bmp
-from vedette.qr.carriers.mime import decode_text
+from vedette.qr.carriers.mail.message import Attachment, read_message
+from vedette.qr.carriers.mail.mime import decode_text
+from vedette.qr.carriers.pictures.metafile import as_bmp
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
 
 _TOKEN = re.compile(

@@ -5,9 +5,9 @@ import struct
 from collections.abc import Iterator
 
 from vedette.qr.carriers.damage import damaged
-from vedette.qr.carriers.mail import Attachment
-from vedette.qr.carriers.mime import decode_text
-from vedette.qr.carriers.outlook import read_bodies
+from vedette.qr.carriers.mail.message import Attachment
+from vedette.qr.carriers.mail.mime import decode_text
+from vedette.qr.carriers.mail.outlook import read_bodies
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
 
 _HEADER_BYTES, _CHECKSUM_BYTES, _INTERFACE_ID_BYTES = 6, 2, 16

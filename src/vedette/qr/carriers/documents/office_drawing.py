@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from html import escape
 from xml.etree.ElementTree import Element
 
-from vedette.qr.carriers import css, mosaic, xmltree
-from vedette.qr.carriers.xmltree import attribute
+from vedette.qr.carriers.drawn import mosaic
+from vedette.qr.carriers.markup import css, xmltree
+from vedette.qr.carriers.markup.xmltree import attribute
 
 _EMU_PER_PIXEL = 9525
 _CELL_PIXELS = 8

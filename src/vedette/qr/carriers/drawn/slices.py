@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from vedette.qr.carriers.flatten import flatten
-from vedette.qr.carriers.images import open_picture
+from vedette.qr.carriers.pictures.flatten import flatten
+from vedette.qr.carriers.pictures.images import open_picture
 from vedette.qr.carriers.scope import Scope
 
 _MAX_PIXELS = 16_000_000

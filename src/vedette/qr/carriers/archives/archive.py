@@ -4,8 +4,9 @@ import gzip
 import io
 import tarfile
 
-from vedette.qr.carriers import office, zipped
+from vedette.qr.carriers.archives import zipped
 from vedette.qr.carriers.damage import contained, damaged
+from vedette.qr.carriers.documents import office
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Part, Scope
 
 

@@ -6,7 +6,7 @@ from vedette.qr.carriers import remote
 from vedette.qr.carriers.complexity import check_text
 from vedette.qr.carriers.embedded import from_base64, from_data_uri
 from vedette.qr.carriers.formats import tidied
-from vedette.qr.carriers.mail import Attachment, read_message
+from vedette.qr.carriers.mail.message import Attachment, read_message
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
 
 _FOLD = re.compile(rb"\r?\n[ \t]")

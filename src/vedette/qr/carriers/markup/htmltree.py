@@ -6,8 +6,8 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers import glyphs
 from vedette.qr.carriers.complexity import check_markup, too_complex
+from vedette.qr.carriers.drawn import glyphs
 
 _TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)", re.IGNORECASE)
 _CLOSES_ITSELF = re.compile(

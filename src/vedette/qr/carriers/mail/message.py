@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers import glyphs, htmltree, mime, text
+from vedette.qr.carriers import text
 from vedette.qr.carriers.damage import contained
+from vedette.qr.carriers.drawn import glyphs
 from vedette.qr.carriers.formats import by_signature, tidied
+from vedette.qr.carriers.mail import mime
+from vedette.qr.carriers.markup import htmltree
+from vedette.qr.carriers.markup.webpage import WebPage
 from vedette.qr.carriers.parts import Gap
 from vedette.qr.carriers.scope import MAX_TEXT_CHARACTERS, Findings, Part, Scope
-from vedette.qr.carriers.webpage import WebPage
 
 _PLAIN_BODIES = ("text/plain", "text/rfc822-headers", "message/delivery-status")
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature")

@@ -14,7 +14,7 @@ from PIL.ImageFile import ImageFile
 
 from vedette.core.errors import InputError
 from vedette.core.limits import Limits
-from vedette.qr.carriers.flatten import flatten
+from vedette.qr.carriers.pictures.flatten import flatten
 from vedette.qr.carriers.scope import Findings, Scope
 
 # Decoders are named one by one, so that no file can reach Pillow's others (EPS starts a program).

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from vedette.qr.carriers.mosaic import Colour, Mark
+from vedette.qr.carriers.drawn.mosaic import Colour, Mark
 
 WIDTH, HEIGHT = 8, 16
 """The cell of one character, in CSS pixels."""

@@ -6,13 +6,16 @@ import re
 from collections.abc import Mapping, Sequence
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers import glyphs, mosaic, office_drawing, remote, text, xmltree
+from vedette.qr.carriers import remote, text
+from vedette.qr.carriers.archives.zipped import Member
 from vedette.qr.carriers.complexity import MAX_TEXT_LENGTH, check_text
 from vedette.qr.carriers.damage import contained, parsing, sealed_document
+from vedette.qr.carriers.documents import office_drawing
+from vedette.qr.carriers.drawn import glyphs, mosaic
 from vedette.qr.carriers.formats import COMPOUND_FILE, identify, tidied
+from vedette.qr.carriers.markup import xmltree
+from vedette.qr.carriers.markup.webpage import WebPage
 from vedette.qr.carriers.scope import Findings, Part, Scope
-from vedette.qr.carriers.webpage import WebPage
-from vedette.qr.carriers.zipped import Member
 
 _MARKERS = re.compile(r"\[Content_Types\]\.xml|(?:word/document|xl/workbook|ppt/presentation)\.xml")
 _XML = re.compile(r"(?i).*\.(?:xml|rels|vml|rdf)")

@@ -8,7 +8,7 @@ from functools import lru_cache
 from PIL import ImageColor
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from vedette.qr.carriers.mosaic import Colour
+from vedette.qr.carriers.drawn.mosaic import Colour
 from vedette.qr.carriers.scope import Budget
 
 Style = Mapping[str, str]

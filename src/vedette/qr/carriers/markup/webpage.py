@@ -8,13 +8,15 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers import css, glyphs, htmltree, mosaic, remote
+from vedette.qr.carriers import remote
 from vedette.qr.carriers.damage import contained, parsing
+from vedette.qr.carriers.drawn import glyphs, mosaic
+from vedette.qr.carriers.drawn.slices import Patchwork, Slice, patchworks
 from vedette.qr.carriers.embedded import embedded_files, from_data_uri
-from vedette.qr.carriers.images import WORKING_PIXELS, is_animated, open_picture
-from vedette.qr.carriers.layout import Box, Layout
+from vedette.qr.carriers.markup import css, htmltree
+from vedette.qr.carriers.markup.layout import Box, Layout
+from vedette.qr.carriers.pictures.images import WORKING_PIXELS, is_animated, open_picture
 from vedette.qr.carriers.scope import Findings, Part, Scope
-from vedette.qr.carriers.slices import Patchwork, Slice, patchworks
 
 # An element that says nothing, or a run of text that sits right against the next.
 _PIECE = re.compile(

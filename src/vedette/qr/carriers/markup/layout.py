@@ -11,9 +11,10 @@ from dataclasses import dataclass, field, replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from vedette.qr.carriers import css, glyphs
 from vedette.qr.carriers.complexity import too_complex
-from vedette.qr.carriers.mosaic import BLACK, Colour, Mark
+from vedette.qr.carriers.drawn import glyphs
+from vedette.qr.carriers.drawn.mosaic import BLACK, Colour, Mark
+from vedette.qr.carriers.markup import css
 from vedette.qr.carriers.scope import Budget
 
 Size = tuple[float, float]

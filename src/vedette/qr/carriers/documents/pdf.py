@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers import survey
 from vedette.qr.carriers.damage import contained, locked
-from vedette.qr.carriers.images import WORKING_PIXELS
+from vedette.qr.carriers.documents import survey
+from vedette.qr.carriers.pictures.images import WORKING_PIXELS
 from vedette.qr.carriers.scope import Findings, Part, Scope
 
 # A viewer fits a small page to the window, so its codes are larger than their size in points.

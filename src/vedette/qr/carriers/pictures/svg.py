@@ -10,12 +10,14 @@ import resvg_py
 from PIL import Image
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers import css, glyphs, remote, text, xmltree
+from vedette.qr.carriers import remote, text
 from vedette.qr.carriers.damage import damaged, parsing
+from vedette.qr.carriers.drawn import glyphs
 from vedette.qr.carriers.embedded import embedded_files, from_data_uri
-from vedette.qr.carriers.flatten import flatten
 from vedette.qr.carriers.formats import tidied
-from vedette.qr.carriers.images import is_animated, open_picture
+from vedette.qr.carriers.markup import css, xmltree
+from vedette.qr.carriers.pictures.flatten import flatten
+from vedette.qr.carriers.pictures.images import is_animated, open_picture
 from vedette.qr.carriers.scope import Findings, Part, Scope
 
 _NAMESPACE = "{http://www.w3.org/2000/svg}"

@@ -8,10 +8,10 @@ import compressed_rtf
 import olefile
 
 from vedette.core.errors import InputError
-from vedette.qr.carriers import rtf
 from vedette.qr.carriers.damage import contained, damaged, parsing, sealed_document
-from vedette.qr.carriers.mail import Attachment, read_message
-from vedette.qr.carriers.mime import decode_text
+from vedette.qr.carriers.documents import rtf
+from vedette.qr.carriers.mail.message import Attachment, read_message
+from vedette.qr.carriers.mail.mime import decode_text
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
 
 _SUBJECT, _BODY, _RTF, _HTML = "0037", "1000", "1009", "1013"

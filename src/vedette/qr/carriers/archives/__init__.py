@@ -1,0 +1,1 @@
+"""ZIP, gzip and tar."""

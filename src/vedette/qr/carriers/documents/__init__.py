@@ -1,0 +1,1 @@
+"""PDFs and office documents."""

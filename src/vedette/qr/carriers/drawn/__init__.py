@@ -1,0 +1,1 @@
+"""Codes that a carrier builds from characters, cells or slices."""

@@ -1,0 +1,1 @@
+"""HTML and XML, laid out just far enough to show a code."""
