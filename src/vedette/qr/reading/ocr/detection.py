@@ -71,8 +71,8 @@ class LineDetector:
         rows, columns = _changing(pixels), _changing(pixels.swapaxes(0, 1))
         compact = pixels[rows][:, columns]
         tensor = (compact.transpose(2, 0, 1)[None, ::-1] - _MEAN) / _DEVIATION
-        probability: NDArray[np.float32] = self._network.run({"x": tensor})[0][0, 0]
-        probability = probability.take(rows.cumsum() - 1, 0).take(columns.cumsum() - 1, 1)
+        output = self._network.run({"x": tensor})[0][0, 0]
+        probability: NDArray[np.float32] = output[rows.cumsum() - 1].take(columns.cumsum() - 1, 1)
         for outline in outlines:
             cv2.fillConvexPoly(probability, outline, 0)
         return probability
