@@ -42,9 +42,11 @@ def test_a_list_may_have_a_mark_blank_lines_and_any_line_ends(source):
 
 
 def test_a_bad_line_does_not_stop_the_list(tmp_path):
-    (tmp_path / "a.txt").write_bytes(b"b\xe4nk.example\n" + b"a" * 500_000 + b"\n" + GOOD.encode())
+    (tmp_path / "a.txt").write_bytes(
+        b"b\xe4nk.example\n" + b"a" * 500_000 + b"\na\0b\n" + GOOD.encode()
+    )
     found = reports(vedette("qr", "check", "--json", "--from", tmp_path / "a.txt"))
-    assert [report["status"] for report in found] == ["unreadable", "unreadable", "ok"]
+    assert [report["status"] for report in found] == ["unreadable", "unreadable", "ok", "ok"]
 
 
 def test_a_utf16_list_is_refused_rather_than_misread():
@@ -82,3 +84,12 @@ def test_help_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "PIL", "onnxruntime", "cv2", "torch"}
+
+
+def test_a_closed_pipe_is_not_taken_for_a_result(tmp_path):
+    (tmp_path / "a.txt").write_text(f"{BAD}\n" * 3000)
+    command = [sys.executable, "-m", "vedette", "qr", "check", "--from", tmp_path / "a.txt"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.wait(), process.stderr.read()) == (141, b"")

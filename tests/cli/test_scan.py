@@ -116,3 +116,18 @@ def test_the_html_report_replaces_only_an_earlier_report(folder, tmp_path):
     assert (folder / "a.png").read_bytes() == before
     for _ in range(2):
         assert vedette("qr", "scan", "--html", tmp_path / "r.html", folder / "sub").returncode == 0
+
+
+def test_an_attachment_named_as_a_link_is_defanged(folder):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "it@company.example", "Scan"
+    message.add_attachment((folder / "a.png").read_bytes(), "image", "png", filename=BAD)
+    message.add_attachment(b"%PDF-1.4", "application", "pdf", filename=BAD)
+    shown = vedette("qr", "scan", "-", stdin=message.as_bytes()).stdout
+    assert shown.count("hxxps://paypal[.]com") == 3
+    assert "https://" not in shown
+
+
+def test_an_impossible_name_costs_one_input(folder):
+    found = reports(vedette("qr", "decode", "--json", "x" * 300, folder / "a.png"))
+    assert [report["status"] for report in found] == ["unreadable", "ok"]

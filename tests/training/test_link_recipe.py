@@ -98,6 +98,6 @@ def test_the_shipped_model_keeps_its_false_alarm_rates_on_validation_links(share
     links = [link for link in read_links(shared_data / "urls") if link.split == "val"]
     figures = evaluate(links, qr.Checker(), resamples=1).figures
     assert figures["Honest, WARNING or worse"].value <= 0.007
-    assert figures["Honest, BLOCK"].value <= 0.0007
+    assert figures["Honest, BLOCK"].value <= 0.0005
     assert figures["Honest, UNVERIFIED"].value <= 0.05
     assert figures["Phishing, WARNING or worse"].value >= 0.75

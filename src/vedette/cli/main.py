@@ -47,7 +47,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="vedette")
-    except VedetteError as error:
+    except (VedetteError, OSError) as error:
         from vedette.cli.text import printable
 
         typer.echo(f"Error: {printable(str(error), keep_lines=True)}", err=True)

@@ -1,8 +1,10 @@
 """From the paths that a user names to the bytes of each input."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,6 +30,19 @@ def cannot_read(error: OSError) -> InputError:
     return InputError("input.cannot_open", f"It cannot be opened: {error.strerror}.")
 
 
+def open_source(path: str) -> BufferedReader:
+    """Open a file for reading; `-` is standard input, which stays open afterwards."""
+    return open(0, "rb", closefd=False) if path == "-" else _open(path)
+
+
+def _open(path: StrPath) -> BufferedReader:
+    try:
+        return Path(path).open("rb")
+    except ValueError as error:
+        # No file has a name with a null in it.
+        raise FileNotFoundError from error
+
+
 def read_limited(stream: BinaryIO, max_bytes: int) -> bytes | InputError:
     """The rest of a stream, or a refusal as soon as it proves too long."""
     chunks, size = [], 0
@@ -43,7 +58,7 @@ def read_limited(stream: BinaryIO, max_bytes: int) -> bytes | InputError:
 def read_file(path: StrPath, max_bytes: int) -> Input:
     """One file, whole."""
     try:
-        with Path(path).open("rb") as stream:
+        with _open(path) as stream:
             return Input(os.fspath(path), read_limited(stream, max_bytes))
     except OSError as error:
         return Input(os.fspath(path), cannot_read(error))
@@ -52,7 +67,7 @@ def read_file(path: StrPath, max_bytes: int) -> Input:
 def walk(paths: Iterable[StrPath]) -> Iterator[str | Input]:
     """Each named file and every file below each folder, in order; an `Input` for each failure."""
     for path in (os.fspath(given) for given in paths):
-        if not Path(path).is_dir() or path in ("", "-"):
+        if path == "-" or not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a long name
             yield path
             continue
         empty = True
@@ -73,10 +88,14 @@ def _below(folder: str, ancestors: frozenset[Path]) -> Iterator[str | Input]:
         yield Input(folder, cannot_read(error))
         return
     for entry in entries:
-        path = Path(entry.path)
-        if path.is_dir():
+        try:
+            mode = entry.stat().st_mode
+        except OSError as error:
+            yield Input(entry.path, cannot_read(error))
+            continue
+        if stat.S_ISDIR(mode):
             yield from _below(entry.path, ancestors | {real})
-        elif path.is_file() or not path.exists():
+        elif stat.S_ISREG(mode):
             yield entry.path
         else:
             # Opening a pipe or a device could wait for ever.

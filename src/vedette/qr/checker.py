@@ -16,15 +16,22 @@ from vedette.inference import Network
 from vedette.qr.judging.calibration import opinions
 from vedette.qr.judging.case import prepare
 from vedette.qr.judging.conclusion import conclude
-from vedette.qr.judging.features import LinkView
+from vedette.qr.judging.features import FLAGS, HOST_BYTES, TAIL_BYTES, LinkView
 from vedette.qr.judging.tensors import tensors
-from vedette.qr.judging.verdict import Verdict
+from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM, Label, Verdict
 from vedette.qr.reputation.lists import load_knowledge
 from vedette.qr.results import DETECTOR, Code, ScanReport, scan_report, unreadable_report
 
 NETWORK_FILE = "link.onnx"
 MAX_PAYLOAD_CHARACTERS = 120_000
 """Sixteen joined codes of the largest size hold 113,424."""
+
+BUILT_IN = {
+    "labels": list(Label),
+    "thresholds": {Label.WARNING: WARNING_FROM, Label.BLOCK: BLOCK_FROM},
+    "preprocessing": {"host_bytes": HOST_BYTES, "tail_bytes": TAIL_BYTES, "flags": list(FLAGS)},
+}
+"""What a manifest records of the code that it was made for."""
 
 _PAYLOADS_AT_ONCE = 1024
 _LINKS_PER_RUN = 32
@@ -60,12 +67,16 @@ class Checker:
 
     def __init__(self, model: StrPath | None = None) -> None:
         bundle = open_bundle(DETECTOR, None if model is None else Path(model))
+        manifest = bundle.manifest
         try:
-            self._calibration = bundle.manifest["calibration"]
-            self._abused_suffixes = frozenset(bundle.manifest["abused_suffixes"])
-            suffixes = bundle.manifest["preprocessing"]["suffixes"]
-        except KeyError as error:
-            raise BundleError(f"The manifest in {bundle.folder} lacks {error}.") from error
+            self._calibration = {key: manifest["calibration"][key] for key in ("logits", "scores")}
+            self._abused_suffixes = frozenset(manifest["abused_suffixes"])
+            suffixes = manifest["suffixes"]
+            differing = [key for key, value in BUILT_IN.items() if manifest[key] != value]
+        except (KeyError, TypeError) as error:
+            raise BundleError(f"The manifest in {bundle.folder} is incomplete: {error}.") from error
+        if differing:
+            raise BundleError(f"{bundle.folder} was made for other {differing[0]}; train it again.")
         self._knowledge = load_knowledge(bundle.read)
         self._model = LinkModel(bundle.read(NETWORK_FILE), suffixes)
 

@@ -1,13 +1,9 @@
 """The inputs that paths stand for: files, the files below folders, the messages of mailboxes."""
 
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from io import BufferedReader
-from pathlib import Path
-from typing import cast
 
-from vedette.core.inputs import Input, cannot_read, read_limited
+from vedette.core.inputs import Input, cannot_read, open_source, read_limited
 from vedette.qr.carriers.mail.mailbox import is_mbox, split_mbox
 
 _HEAD_BYTES = 1024
@@ -20,8 +16,8 @@ def inputs_of(files: Iterable[str | Input], max_bytes: int) -> Iterator[Input]:
             yield file
             continue
         try:
-            with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
-                yield from _inputs_in(file, cast("BufferedReader", stream), max_bytes)
+            with open_source(file) as stream:
+                yield from _inputs_in(file, stream, max_bytes)
         except OSError as error:
             yield Input(file, cannot_read(error))
 

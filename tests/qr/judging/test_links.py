@@ -1,3 +1,4 @@
+from base64 import b64encode
 from urllib.parse import quote
 
 import pytest
@@ -8,6 +9,7 @@ from vedette import qr
 
 FLAGGED = ("WARNING", "BLOCK")
 BAD = "https://paypal.com.verify-account.test/signin"
+DECOY = b64encode(b"https://wikipedia.org").decode()
 
 
 def code_of(payload):
@@ -81,6 +83,11 @@ def test_domain_is_what_one_owner_controls(url, domain):
         ("https://collect.test/#YWxleEBjb21wYW55LmV4YW1wbGU=", "qr.email_in_link"),
         ("https://collect.test/" + b"alex@company.example".hex(), "qr.email_in_link"),
         ("https://shop.example/Parking.APK", "qr.download"),
+        (f"https://shop.example/{DECOY}/a.apk", "qr.download"),
+        ("https://shop.example/?u=https://wikipedia.org/#alex@company.example", "qr.email_in_link"),
+        ("https://shop.example/My App.apk", "qr.download"),
+        ("https://bank.example   @evil.test/", "qr.text_before_at"),
+        ("0xC0000207/login", "qr.disguised_number"),
         ("javascript:alert(1)", "qr.script"),
         (" Java\tScript:alert(1)", "qr.script"),
         ("data:text/html;base64,PGgxPkhpPC9oMT4=", "qr.inline_data"),
@@ -105,6 +112,10 @@ def test_a_trick_is_flagged_and_named(url, reason):
         "https://www.google.com/search?q=paypal.com",
         "https://youtu.be/dQw4w9WgXcQ",
         "https://münchen.de/",
+        "https://example.com\ninfo@example.com",
+        "https://example.com - follow @example",
+        "https://example.com/\nJo Smith\njo@example.com",
+        "访问https://example.com。谢谢",
     ],
 )
 def test_well_known_honest_links_are_safe(url):
@@ -138,6 +149,9 @@ def test_honest_things_that_resemble_a_trick_are_not_called_one(url, reason):
         "https://docs.google.com/forms/d/e/1FAIpQLSd/viewform",
         "https://forms.office.com/r/Ab3dE",
         "https://nyti.ms/3abCDe1",
+        "https://www.google.com/url?q=opaque&x=https://www.wikipedia.org/",
+        "https://protect-eu.mimecast.com/s/AbCdEf?domain=wikipedia.org",
+        "https://s3.us-east-2.amazonaws.com/bucket/index.html",
         "https://bit.ly/abc?url=https://www.wikipedia.org/",
         "https://www.google.com/url?q=https://bit.ly/3xYzAbC",
     ],
@@ -195,6 +209,15 @@ def test_a_known_redirector_takes_its_targets_verdict(wrapper, target):
         "https://www.wikipedia.org/out#aHR0cHM6Ly9wYXlwYWwuY29tLnZlcmlmeS1hY2NvdW50LnRlc3Qv",
         f"https://web.archive.org/web/2020/{BAD}",
         f"https://www.wikipedia.org/?a=https://www.mozilla.org/&b={BAD}",
+        f"https://www.google.com/url?q={BAD}/{DECOY}",
+        f"https://www.google.com/url?q=+{BAD}&x=wikipedia.org",
+        "https://www.google.com/url?q=/amp/s/paypal.com.verify-account.test&x=https://example.com",
+        f"https://www.wikipedia.org/r/{DECOY}?url={BAD}",
+        f"https://www.wikipedia.org/v2/url?u=https-3A__mozilla.org&url={BAD}",
+        f"https://www.wikipedia.org/r?a=1;url={BAD}",
+        f"https://www.wikipedia.org/r?url=/go?url={BAD}",
+        "https://www.wikipedia.org/r?url=/%5Cpaypal.com.verify-account.test",
+        "https://www.bing.com/ck/a?u=a1" + b64encode(BAD.upper().encode()).decode(),
         "https://paypal-com-verify--account-test.translate.goog/?_x_tr_sl=auto",
         "https://urldefense.com/v3/__https://paypal.com.verify*account**Aest/__;LS50!!Ab1$",
     ],

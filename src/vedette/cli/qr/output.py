@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
@@ -14,6 +15,8 @@ from vedette.core.report import exit_code
 from vedette.qr.judging.secrets import mask_secrets
 from vedette.qr.results import Code
 
+_PIPE_CLOSED = 141
+"""What a shell reports for a program that SIGPIPE ended."""
 _COLUMNS = (
     *("input", "sha256", "status", "input_label"),
     *("place", "label", "score", "kind", "host", "domain", "payload", "reasons"),
@@ -38,17 +41,22 @@ def choose_form(*, json: bool, csv: bool) -> Form:
 def write(reports: Iterable[AnyReport], form: Form, *, typed: bool) -> Tally:
     """Write each report as it comes. The inputs are payloads if `typed`, else files."""
     tally, write_one = Tally(), _writer(form, typed=typed)
-    for report in reports:
-        write_one(report)
-        tally.add(report)
-        if not typed:
-            sys.stdout.flush()
+    try:
+        for report in reports:
+            write_one(report)
+            tally.add(report)
+            if not typed:
+                sys.stdout.flush()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # As after `| head`. Python would complain once more as it flushes on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(_PIPE_CLOSED) from None
     return tally
 
 
 def finish(tally: Tally) -> int:
     """Sum a batch up on standard error, and return the exit code."""
-    sys.stdout.flush()
     if tally.total > 1:
         counts = ", ".join(f"{count:,} {word}" for word, count in tally.worst_first())
         typer.echo(f"{tally.total:,} inputs: {counts}", err=True)

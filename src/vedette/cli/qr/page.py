@@ -18,7 +18,7 @@ from vedette.cli.qr.wording import (
     shown_payload,
     shown_words,
 )
-from vedette.cli.text import printable
+from vedette.cli.text import shown_name
 from vedette.core.errors import VedetteError
 from vedette.qr.results import Code
 
@@ -105,7 +105,7 @@ def _items(sentences: Sequence[str]) -> str:
 
 def _card(report: AnyReport, previews: Sequence[bytes]) -> str:
     word = headline(report)
-    own = [] if word == "NO_CODE" else [printable(r.message) for r in input_reasons(report)]
+    own = [] if word == "NO_CODE" else [shown_name(r.message) for r in input_reasons(report)]
     codes = "".join(_code(report, code) for code in report.details.codes if isinstance(code, Code))
     pictures = "".join(
         f'<img alt="Where the codes are" src="data:image/jpeg;base64,{b64encode(p).decode()}">'
@@ -113,7 +113,7 @@ def _card(report: AnyReport, previews: Sequence[bytes]) -> str:
     )
     digest = f'<p class="hash">SHA-256 {report.details.sha256}</p>' if report.details.sha256 else ""
     return (
-        f'<article class="{word}"><div><h3>{_badge(word)} {escape(printable(report.input))}</h3>'
+        f'<article class="{word}"><div><h3>{_badge(word)} {escape(shown_name(report.input))}</h3>'
         f"{digest}{_items(own)}{codes}</div>"
         f"{f'<aside>{pictures}</aside>' if pictures else ''}</article>\n"
     )
@@ -123,7 +123,7 @@ def _code(report: AnyReport, code: Code) -> str:
     facts = {
         "Leads to": harmless(code.domain or "") if code.kind != "link" else "",
         "Holds": shown_payload(code.payload, whole=True),
-        "Found in": printable(code.place or "") if code.place != report.input else "",
+        "Found in": shown_name(code.place or "") if code.place != report.input else "",
         "Beside it": shown_words(report, code),
         "Score": f"{code.score:.3f}",
     }

@@ -62,7 +62,8 @@ class Album:
 
     def previews(self, report: ScanReport) -> list[bytes]:
         """Small pictures with the codes covered, so that nobody scans one off the report."""
-        if any(map(has_secret, report.details.codes)):
+        texts = (text for code in report.details.codes for text in (code.payload, code.text))
+        if any(map(has_secret, texts)):
             return []
         shown = [kept for kept in self._kept.values() if not kept.only_a_code][:_MAX_PREVIEWS]
         return [_jpeg(_outlined(k, report, _PREVIEW_SIDE, covered=True), quality=80) for k in shown]

@@ -12,7 +12,7 @@ from vedette.cli.qr.wording import (
     shown_payload,
     shown_words,
 )
-from vedette.cli.text import printable
+from vedette.cli.text import shown_name
 from vedette.qr.results import Code, Decoded
 
 _BADGES = {
@@ -63,10 +63,10 @@ class Terminal:
 
     def _lines(self, report: AnyReport) -> Iterator[_Line]:
         codes: Sequence[Code | Decoded] = report.details.codes
-        name = shown_payload(report.input) if self._typed else printable(report.input)
+        name = shown_payload(report.input) if self._typed else shown_name(report.input)
         yield _Line(headline(report), name, badge=True)
         for reason in input_reasons(report):
-            yield _Line("-", printable(reason.message))
+            yield _Line("-", shown_name(reason.message))
         for number, code in enumerate(codes, start=1):
             if isinstance(code, Decoded):
                 yield from _place(report, code)
@@ -94,4 +94,4 @@ class Terminal:
 
 def _place(report: AnyReport, code: Code | Decoded) -> Iterator[_Line]:
     if code.place and code.place != report.input:
-        yield _Line("found in", printable(code.place))
+        yield _Line("found in", shown_name(code.place))

@@ -7,7 +7,7 @@ from vedette.cli.text import defang, printable, shortened
 from vedette.core.report import Level, Reason, Status
 from vedette.qr.judging.secrets import mask_secrets
 from vedette.qr.judging.verdict import Label
-from vedette.qr.results import Code, Decoded, DecodeReport, ScanReport
+from vedette.qr.results import Code, DecodeReport, ScanReport
 
 AnyReport = ScanReport | DecodeReport
 
@@ -64,13 +64,13 @@ def shown_payload(payload: str, *, whole: bool = False) -> str:
     return harmless(masked if whole else shortened(masked, _MAX_PAYLOAD_SHOWN))
 
 
-def has_secret(code: Code | Decoded) -> bool:
-    """Whether the code holds a secret, which its sign may well spell out too."""
-    return mask_secrets(code.payload) != code.payload
+def has_secret(text: str) -> bool:
+    """Whether masking finds anything to hide."""
+    return mask_secrets(text) != text
 
 
 def shown_words(report: AnyReport, code: Code) -> str:
-    """The start of the text around a code, unless a password may be in it."""
-    if not code.text or any(map(has_secret, report.details.codes)):
+    """The start of the text around a code, unless it may spell out a code's secret."""
+    if not code.text or any(has_secret(other.payload) for other in report.details.codes):
         return ""
     return harmless(shortened(" ".join(mask_secrets(code.text).split()), _MAX_WORDS_SHOWN))

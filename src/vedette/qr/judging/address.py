@@ -10,8 +10,11 @@ from vedette.qr.judging.knowledge import Knowledge, Popularity, Service
 INVISIBLE = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 """Characters that take no space, direction marks among them."""
 
+_MAX_HOST_LENGTH = 254
+"""DNS knows no longer name."""
 _WEB_SCHEME = re.compile(r"https?:", re.IGNORECASE)
 _AUTHORITY = re.compile(r"(?:https?:)?[/\\]*([^/\\?#]*)", re.IGNORECASE)
+_HEX_HOST = re.compile(r"0x[0-9a-f]{8}[:/]", re.IGNORECASE)
 _IPV4 = re.compile(r"\d+\.\d+\.\d+\.\d+", re.ASCII)
 # A browser drops these before it parses.
 _DROPPED = str.maketrans("", "", "\t\n\r")
@@ -86,10 +89,12 @@ def _read(text: str, written: str, knowledge: Knowledge) -> Address | None:
     except ValueError:
         return None
     host = parts["hostname"]
+    if len(host) > _MAX_HOST_LENGTH:
+        return None
     numeric = host[0] == "[" or _IPV4.fullmatch(host) is not None
     if numeric:
         # "12.50" is a price, though a browser would make an address of it.
-        if bare and not _written_authority(text).startswith(host):
+        if bare and not (text.startswith((host, "//")) or _HEX_HOST.match(text)):
             return None
         ownership = Ownership("", host, "", hosted=False)
     elif bare and not ("." in host.strip(".") and knowledge.domains.has_real_ending(host)):

@@ -1,13 +1,14 @@
 """The first half of a judgement: from a payload to its links, findings and model inputs."""
 
+import re
 from collections import deque
 from dataclasses import dataclass, field
 
 from vedette.qr.judging.address import Address, has_web_scheme, read_address, tidy
 from vedette.qr.judging.findings import Finding, Weight
-from vedette.qr.judging.knowledge import Knowledge, Service
+from vedette.qr.judging.knowledge import Knowledge
 from vedette.qr.judging.links import Link, examine_link
-from vedette.qr.judging.mentions import mentioned_links, refang
+from vedette.qr.judging.mentions import mentioned_links, refang, spaced_out
 from vedette.qr.judging.payloads.kinds import meaning_of
 from vedette.qr.judging.payloads.meaning import Meaning
 from vedette.qr.judging.redirects import unwrap
@@ -26,7 +27,15 @@ _MALFORMED = Finding(
     "qr.malformed_link",
     "This starts like a web link, but is not a valid one, so where it leads cannot be told.",
 )
+_SECRET_OR_LINK = Finding(
+    Weight.UNVERIFIED,
+    "qr.secret_or_link",
+    "What is given as a password could also be a link. It is masked, and was not judged.",
+)
 _TEXT = Meaning("text", "Shows text.")
+# White space after which the host goes on, unseen by whoever reads the first line only.
+_BREAK_IN_HOST = re.compile(r"https?://[^\s/?#]*\s+[.@-]\S", re.IGNORECASE)
+_SPACES_IN_PATH = re.compile(r"https?://[^\s/?#]+[/?#]\S*[^\s/](?: [^\s@]+)+", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -67,44 +76,48 @@ def _examine(
     if meaning := meaning_of(text):
         if meaning.finding:
             case.findings.append(meaning.finding)
-        return meaning, list(mentioned_links(meaning.text))
-    # Some scanners open such a text whole, and others underline the links in it.
-    spaced = len(text.split(maxsplit=1)) > 1
-    address = _address(text, knowledge, spaced=spaced)
-    if address is None:
-        mentions = (
-            [link for link in mentioned_links(text) if link != text] if whole or spaced else []
-        )
-        if has_web_scheme(tidy(text)) and not (spaced and mentions):
-            case.findings += [_MALFORMED, *invisible_characters(text, text, text)]
-        return _TEXT, mentions
-    targets, rest = unwrap(address)
-    targets = [target for target in targets if _leads_somewhere(target, knowledge)]
-    case.links.append(examine_link(address, rest, knowledge, forwards=bool(targets)))
-    if targets:
-        case.findings.append(_forwarding(address))
-    return None, [*targets, *mentioned_links(text)] if spaced else targets
-
-
-def _address(text: str, knowledge: Knowledge, *, spaced: bool) -> Address | None:
+        return meaning, _mentions(meaning.text, case, knowledge)
     address = read_address(text, knowledge)
-    if address is None:
-        return None
-    if has_web_scheme(address.written) or address.written.startswith("//"):
-        # Joined across a line break, "https://shop.example" and "Thanks" make no real host.
-        joined = spaced and not address.numeric and "." in address.host
-        return None if joined and not knowledge.domains.has_real_ending(address.host) else address
-    # Without a scheme, `alex@company.example` is an e-mail address and not a disguised link.
-    is_email = address.userinfo and address.tail == ("/", "", "")
-    return None if is_email or spaced else address
+    prose = len((text if has_web_scheme(text) else spaced_out(text)).split(maxsplit=1)) > 1
+    inner = _mentions(text, case, knowledge) if prose or (whole and not address) else []
+    if address is None or not _opens_whole(text, address, knowledge, prose=prose):
+        if has_web_scheme(tidy(text)) and not (prose and inner):
+            case.findings += [_MALFORMED, *invisible_characters(text, text, text)]
+        # A scanner that opens all of "https://a.example\ninfo@b.example" lands on b.example.
+        if address and address.userinfo and has_web_scheme(address.written):
+            inner.append(address.host)
+        return _TEXT, inner
+    targets, rest, settled = unwrap(address, lambda target: _is_link(target, knowledge))
+    case.links.append(examine_link(address, rest, knowledge, settled=settled))
+    if targets:
+        case.findings.append(_forwarding(address, settled=settled))
+    return None, targets + inner
 
 
-def _leads_somewhere(target: str, knowledge: Knowledge) -> bool:
-    return bool(meaning_of(target) or read_address(target, knowledge))
+def _mentions(text: str, case: Case, knowledge: Knowledge) -> list[str]:
+    links, secrets = mentioned_links(text)
+    if any(_is_link(secret, knowledge) for secret in secrets):
+        case.findings.append(_SECRET_OR_LINK)
+    return links
 
 
-def _forwarding(address: Address) -> Finding:
-    if address.service is Service.REDIRECTOR:
+def _opens_whole(text: str, address: Address, knowledge: Knowledge, *, prose: bool) -> bool:
+    """Whether `text` is this one link, and not text that merely starts like it."""
+    if not has_web_scheme(address.written) and not address.written.startswith("//"):
+        return not prose and not (address.userinfo and address.tail == ("/", "", ""))
+    if not prose:
+        return True
+    if _BREAK_IN_HOST.match(text.strip()):
+        return "." in address.host and knowledge.domains.has_real_ending(address.host)
+    return _SPACES_IN_PATH.fullmatch(text.strip()) is not None
+
+
+def _is_link(text: str, knowledge: Knowledge) -> bool:
+    return bool(meaning_of(text) or read_address(text, knowledge))
+
+
+def _forwarding(address: Address, *, settled: bool) -> Finding:
+    if settled:
         message = f"{address.host} only passes you on, so the link behind it was judged."
     else:
         message = f"{address.domain} may pass you on to a link that it carries. Both were judged."

@@ -40,8 +40,8 @@ class Link:
     """The model's input; None where the string says nothing that a model should learn."""
 
 
-def examine_link(address: Address, tail: Tail, knowledge: Knowledge, *, forwards: bool) -> Link:
-    """Apply the rules. `tail` is without the links that it carried, if it `forwards` to any."""
+def examine_link(address: Address, tail: Tail, knowledge: Knowledge, *, settled: bool) -> Link:
+    """Apply the rules. `tail` and `settled` are what unwrapping the link gave."""
     path = unescape(tail.path).rstrip("/")
     query = tail.query and _TRACKING.sub("", tail.query).lstrip("&")
     text = path
@@ -49,17 +49,18 @@ def examine_link(address: Address, tail: Tail, knowledge: Knowledge, *, forwards
         text += "?" + unescape(query)
     if tail.fragment:
         text += "#" + unescape(tail.fragment)
-    everything = text if query == tail.query else f"{text} {unescape(tail.query)}"
+    untouched = tail == address.tail and query == tail.query
+    everything = text if untouched else unescape(" ".join(address.tail))
     if address.written.isupper():
         # Codes hold capitals more compactly, so honest ones often come that way.
         text = text.lower()
 
     findings = list(disguises(address, text))
-    if forwards and address.service is Service.REDIRECTOR:
+    if settled:
         return Link(address, findings, None)
     if everything:
         findings += hidden_email(address, everything)
-        findings += download(path)
+        findings += download(address, path)
     local = is_local(address)
     if local or address.numeric:
         findings.append(unnamed_host(address))

@@ -19,6 +19,8 @@ _PROGRAMS = frozenset(
     mobileconfig msi msix pkg ps1 scr vbe vbs wsf xapk xlsm
     """.split()
 )
+_ALSO_IN_PAGE_NAMES = frozenset("bat cmd exe ipa iso jar".split())
+_FILES = re.compile(r"download|release|upload|attach|file|/raw/|\b(?:dl|cdn)\b", re.IGNORECASE)
 _SERVER_PROGRAM = re.compile(r"/cgi-bin/[^/]+\.exe$")
 _ARCHIVES = frozenset(["7z", "ace", "gz", "img", "rar", "zip"])
 _LOCAL_NETWORKS = tuple(
@@ -109,15 +111,19 @@ def hidden_email(address: Address, text: str) -> Iterator[Finding]:
         )
 
 
-def download(path: str) -> Iterator[Finding]:
+def download(address: Address, path: str) -> Iterator[Finding]:
     """A link straight to a program or an archive. `path` is unescaped."""
     _, dot, extension = path.rstrip("/ ").rpartition(".")
     extension = extension.lower() if dot else ""
     if extension in _PROGRAMS and not _SERVER_PROGRAM.search(path):
+        # On big sites, articles and profiles have such names too: /wiki/Cmd.exe, /the.jam.jar.
+        page = address.well_known and not address.service and extension in _ALSO_IN_PAGE_NAMES
         yield Finding(
-            Weight.WARNING,
+            Weight.UNVERIFIED
+            if page and not _FILES.search(address.host + path)
+            else Weight.WARNING,
             "qr.download",
-            f"The link downloads a file that can run or install something (.{extension}). "
+            f"The link names a file that can run or install something (.{extension}). "
             "Get apps from your app store or the maker's own site.",
         )
     elif extension in _ARCHIVES:

@@ -3,10 +3,11 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import cast
+from typing import Any, cast
 
 import ada_url
 
+from vedette.core.errors import BundleError
 from vedette.qr.judging.brands import Brand, Brands
 from vedette.qr.judging.domains import Domains
 from vedette.qr.judging.knowledge import Knowledge, Service
@@ -25,7 +26,13 @@ def parse_url(text: str) -> Mapping[str, str]:
 
 def load_knowledge(read: Callable[[str], bytes]) -> Knowledge:
     """Load the lists; `read` gives the content of a file by its name."""
-    lists = json.loads(read(LISTS_FILE))
+    try:
+        return _knowledge(json.loads(read(LISTS_FILE)), PopularityTable(read(POPULARITY_FILE)))
+    except (ValueError, LookupError, TypeError) as error:
+        raise BundleError("The lists are damaged; build them again.") from error
+
+
+def _knowledge(lists: Mapping[str, Any], popularity: PopularityTable) -> Knowledge:
     services = defaultdict(list)
     for kind in Service:
         for entry in lists["services"][kind]:
@@ -40,7 +47,7 @@ def load_knowledge(read: Callable[[str], bytes]) -> Knowledge:
     return Knowledge(
         parse_url=parse_url,
         domains=Domains(lists["hosting"]),
-        popularity=PopularityTable(read(POPULARITY_FILE)),
+        popularity=popularity,
         services={host: tuple(sorted(kinds, reverse=True)) for host, kinds in services.items()},
         brands=Brands(brands, lists["ordinary_words"]),
         confusables=str.maketrans(lists["confusables"]),

@@ -36,4 +36,5 @@ def one_time_password(payload: str) -> Meaning:
     issuer, _, account = unquote(target.partition("/")[2].partition("&")[0]).rpartition(":")
     issuer = fields.get("issuer", issuer)
     where = f" at {quoted(issuer)}" if issuer else ""
-    return Meaning("otp", f"Sets up one-time passwords for {quoted(account)}{where}.", finding)
+    summary = f"Sets up one-time passwords for {quoted(account)}{where}."
+    return Meaning("otp", summary, finding, " ".join(v for v in fields.values() if "://" in v))

@@ -5,10 +5,13 @@ import re
 from urllib.parse import unquote
 
 from vedette.qr.judging.findings import Finding, Weight
-from vedette.qr.judging.payloads.fields import listed_fields, uri_fields
+from vedette.qr.judging.payloads.fields import listed_fields, named, uri_fields
 from vedette.qr.judging.payloads.meaning import Meaning, quoted
 
 _FOLD = re.compile(r"\r?\n[ \t]")
+_QUOTED_PRINTABLE = re.compile(
+    r"^([^:\n]{0,200}QUOTED-PRINTABLE[^:\n]{0,200}:)((?:.*=\r?\n)*+.*)", re.I | re.MULTILINE
+)
 _CARD_ESCAPE = re.compile(r"\\([,;:\\])")
 
 
@@ -16,36 +19,35 @@ def wifi(payload: str) -> Meaning:
     """`WIFI:T:WPA;S:name;P:password;;`"""
     fields = listed_fields(payload)
     name, security = fields.get("S", ""), fields.get("T", "").upper()
+    # The password is no link, and stray text without a scheme may be the rest of it.
+    text = " ".join([name, *(v for k, v in fields.items() if k != "P" and "://" in v)])
     if fields.get("P") and security not in ("NOPASS", "WEP"):
         summary = f"Joins the Wi-Fi network {quoted(name)}, with a password."
         advice = "Check that this is the network of the place that you are in."
-        return Meaning("wifi", summary, Finding(Weight.NOTE, "qr.wifi", advice), name)
+        return Meaning("wifi", summary, Finding(Weight.NOTE, "qr.wifi", advice), text)
     protection = "has outdated encryption" if security == "WEP" else "needs no password"
     advice = "Anyone can run such a network. Do not enter card details on its welcome page."
     return Meaning(
         "wifi",
         f"Joins the Wi-Fi network {quoted(name)}, which {protection}.",
         Finding(Weight.UNVERIFIED, "qr.open_wifi", advice),
-        name,
+        text,
     )
+
+
+def _unquoted(line: re.Match[str]) -> str:
+    value = quopri.decodestring(line[2].encode(errors="replace")).decode(errors="replace")
+    return line[1] + " ".join(value.split())
 
 
 def _properties(payload: str) -> dict[str, str]:
     """The lines of a vCard or iCalendar text by name. Repeated ones are joined."""
-    if "QUOTED-PRINTABLE" in payload.upper():
-        payload = quopri.decodestring(payload.encode(errors="replace")).decode(errors="replace")
     values: dict[str, list[str]] = {}
-    for line in _FOLD.sub("", payload).splitlines():
-        name, colon, value = line.partition(":")
-        if not colon or value.startswith("//"):
-            name, value = "", line
+    for line in _FOLD.sub("", _QUOTED_PRINTABLE.sub(_unquoted, payload)).splitlines():
+        name, value = named(line)
         value = _CARD_ESCAPE.sub(r"\1", value.replace("\\n", " ").replace("\\N", " "))
         values.setdefault(name.partition(";")[0].rpartition(".")[2].upper(), []).append(value)
     return {name: " ".join(parts) for name, parts in values.items()}
-
-
-def _free_text(fields: dict[str, str]) -> str:
-    return "\n".join(value for name, value in fields.items() if name not in ("PRODID", "UID"))
 
 
 def contact(payload: str) -> Meaning:
@@ -54,7 +56,7 @@ def contact(payload: str) -> Meaning:
     name = fields.get("FN") or " ".join(reversed(re.split("[;,]", fields.get("N", ""))[:2]))
     known = [quoted(fields[key]) for key in ("ORG", "TEL", "EMAIL") if fields.get(key)]
     summary = f"Adds the contact {', '.join([quoted(name), *known])}."
-    return Meaning("contact", summary, text=_free_text(fields))
+    return Meaning("contact", summary, text="\n".join(fields.values()))
 
 
 def event(payload: str) -> Meaning:
@@ -63,7 +65,7 @@ def event(payload: str) -> Meaning:
     day = re.match(r"(\d{4})(\d\d)(\d\d)", fields.get("DTSTART", ""))
     when = f" on {'-'.join(day.groups())}" if day else ""
     summary = f"Adds the event {quoted(fields.get('SUMMARY', ''))}{when} to your calendar."
-    return Meaning("event", summary, text=_free_text(fields))
+    return Meaning("event", summary, text="\n".join(fields.values()))
 
 
 def place(payload: str) -> Meaning:

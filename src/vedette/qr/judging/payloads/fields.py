@@ -7,11 +7,17 @@ _FIELD = re.compile(r"((?:[^\\;]|\\.)++)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 
 
+def named(field: str) -> tuple[str, str]:
+    """The two sides of `NAME:value`. Stray text, a link included, has no name."""
+    name, colon, value = field.partition(":")
+    return (name, value) if colon and not value.startswith("//") else ("", field)
+
+
 def listed_fields(payload: str) -> dict[str, str]:
     """The fields of `KIND:A:one;B:two;;` by upper-case name. Repeated ones are joined."""
     values: dict[str, list[str]] = {}
     for field in _FIELD.findall(payload.partition(":")[2]):
-        name, _, value = field.partition(":")
+        name, value = named(field)
         values.setdefault(name.strip().upper(), []).append(_ESCAPE.sub(r"\1", value))
     return {name: " ".join(parts) for name, parts in values.items()}
 

@@ -12,15 +12,20 @@ _Describer = Callable[[str], Meaning | None]
 _WALLET_ADDRESS = (
     r"(?:0x[0-9a-f]{40}|bc1[0-9a-z]{25,87}|lnbc[0-9a-z]{50,}|(?-i:[13][1-9A-HJ-NP-Za-km-z]{33}))$"
 )
-_SYSTEM_SCHEME = r"(?:file|smb|search-ms|search|itms-services|jar|blob|ms-[\w-]+):\S"
+_SYSTEM_SCHEME = r"file:[/\\]|(?:smb|search-ms|itms-services|jar|blob|ms-[a-z][a-z-]+):\S"
+# Without the slashes, only known schemes can be told from a label such as "Table:4".
+_APP_SCHEME = (
+    r"[a-z][a-z0-9+.-]{0,40}://"
+    r"|(?:intent|fido|sips?|market|whatsapp|skype|xmpp|magnet|spotify|viber|weixin|tg):\S"
+)
 
 # Browsers find these schemes through tabs and line breaks, so they are matched on tidied text.
 _RUN_BY_BROWSERS: dict[str, _Describer] = {
-    r"(?:java|vb)script:": programs.script,
-    r"data:\s*(?:[\w.+-]+/[\w.+-]+[^,]{0,200}|;[^,]{0,200})?,": programs.inline_data,
+    r"(?:java|vb)script:(?:\S|.*[(=`%])": programs.script,
+    r"data:\s*(?:[a-z]+/[a-z][^,]*|;[^,]*)?,": programs.inline_data,
 }
 _BY_START: dict[str, _Describer] = {
-    r"wifi:(?=\w{1,3}:)": everyday.wifi,
+    r"wifi:(?=\s?\w{1,3}:)": everyday.wifi,
     r"begin:vcard|mecard:|bizcard:": everyday.contact,
     r"begin:v(?:calendar|event)": everyday.event,
     r"geo:": everyday.place,
@@ -35,7 +40,7 @@ _BY_START: dict[str, _Describer] = {
     _WALLET_ADDRESS: payments.wallet_address,
     r"otpauth(?:-migration)?:": accounts.one_time_password,
     _SYSTEM_SCHEME: programs.system_link,
-    r"intent:|fido:/|[a-z][a-z0-9+.-]{0,40}://": programs.app_link,
+    _APP_SCHEME: programs.app_link,
 }
 
 

@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from dataclasses import replace
 from decimal import Decimal
 from urllib.parse import unquote
 
@@ -105,7 +106,8 @@ def upi(payload: str) -> Meaning:
         finding = Finding(Weight.WARNING, "qr.recurring_payment", advice)
     amount = (fields.get("am", ""), fields.get("cu", "INR"))
     name, account, note = (fields.get(key, "") for key in ("pn", "pa", "tn"))
-    return _payment("UPI", name, account, amount, note, finding)
+    meaning = _payment("UPI", name, account, amount, note, finding)
+    return replace(meaning, text=f"{note} {fields.get('url', '')}")
 
 
 def _tagged_values(text: str) -> dict[str, str]:

@@ -59,7 +59,7 @@ def build_members(suffixes: int, settings: Settings) -> dict[str, Member]:
             presumed=True,
         ),
         "cnn": Member(
-            ByteCnn(suffixes, settings.cnn_channels, max(bits - 4, 2)),
+            ByteCnn(suffixes, max(settings.cnn_channels, 2), max(bits - 4, 2)),
             Schedule(settings.cnn_epochs, learning_rate=3e-3, weight_decay=0.05, seed=seed),
             batch_size=256,
             presumed=True,

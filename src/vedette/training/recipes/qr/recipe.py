@@ -15,8 +15,7 @@ import torch
 from vedette import __version__
 from vedette.core.bundle import Bundle, open_bundle, write_bundle
 from vedette.core.errors import DataError
-from vedette.qr.checker import NETWORK_FILE, LinkModel
-from vedette.qr.judging import features
+from vedette.qr.checker import BUILT_IN, NETWORK_FILE, LinkModel
 from vedette.qr.judging.case import prepare
 from vedette.qr.judging.findings import Weight
 from vedette.qr.judging.knowledge import Knowledge
@@ -34,8 +33,9 @@ from vedette.training.recipes.qr.network import LinkNetwork
 from vedette.training.recipes.qr.settings import Settings
 from vedette.training.recipes.qr.table import LabelledLink, require_both_labels
 
-# Links alone get two thirds of the false alarms allowed, 1% and 0.1%; the rest is for context.
-FALSE_ALARM_RATES = {0.02: 0.5, 0.1: 0.15, 0.25: 0.04, WARNING_FROM: 0.0067, BLOCK_FROM: 0.00067}
+# The false alarms allowed are 1% and 0.1%. WARNING uses two thirds of its allowance. BLOCK uses one
+# third, because only a handful of validation rows lie that far out, too few to aim more closely.
+FALSE_ALARM_RATES = {0.02: 0.5, 0.1: 0.15, 0.25: 0.04, WARNING_FROM: 0.0067, BLOCK_FROM: 0.00033}
 
 _MIN_TRAINING_ROWS, _MIN_VALIDATION_ROWS = 20, 5
 _CATCH_UP_DRAWS = 3.0
@@ -100,16 +100,10 @@ def train(
     onnx = to_onnx(network, links_of(sample)._asdict(), _FREE_AXES)
     honest = [link.url for link in validation if not link.phishing]
     manifest = {
-        "labels": list(Label),
-        "thresholds": {Label.WARNING: WARNING_FROM, Label.BLOCK: BLOCK_FROM},
+        **BUILT_IN,
         "calibration": _calibration(LinkModel(onnx, suffixes), honest, knowledge),
         "abused_suffixes": examples.abused_suffixes(real),
-        "preprocessing": {
-            "host_bytes": features.HOST_BYTES,
-            "tail_bytes": features.TAIL_BYTES,
-            "flags": features.FLAGS,
-            "suffixes": suffixes,
-        },
+        "suffixes": suffixes,
         "provenance": {
             "vedette": __version__,
             "settings": asdict(settings),
