@@ -1,5 +1,6 @@
 """Runs `scan` or `decode` over many files, on every core."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -79,6 +80,9 @@ def run(job: Job, paths: Sequence[str], form: Form, workers: int | None) -> int:
     workers = workers or usable_cores()
     if len(files) == 1:
         job = replace(job, threads=workers)
+    else:
+        # The workers fill the cores already.
+        os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     with ExitStack() as stack:
         if job.annotate:
             _make_folder(job.annotate)

@@ -77,7 +77,7 @@ def unwrap(address: Address, is_link: Callable[[str], bool]) -> Unwrapped:
 
 
 def _target_in(value: str, wrapper: Address, *, bare: bool) -> str:
-    """What `value` points to, or "". With `bare`, that may be a link without a scheme, or a path."""
+    """What `value` points to, or "". With `bare`, also a path or a link without a scheme."""
     value = value.lstrip("+ \t\r\n")
     if _ESCAPED_TARGET.match(value):
         value = unescape(value)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL.Image import Image
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]  # has no stubs
+from threadpoolctl import ThreadpoolController
 
 from vedette.qr.reading import recovery
 from vedette.qr.reading.decoding import read_plainly

@@ -41,7 +41,7 @@ class Pyramid:
         moved = frames / self.factors[copies, None, None]
         moved[..., 0, :] += self.boxes[copies, :2] - 0.5
         terms = np.vstack([np.ones(len(points)), points.T]).astype(np.float32)
-        return np.moveaxis(moved, -1, 0).astype(np.float32, order="C") @ terms
+        return moved.transpose(-1, *range(moved.ndim - 1)).astype(np.float32, order="C") @ terms
 
 
 def build_pyramid(grey: Image, *, max_pixels: int) -> Pyramid:

@@ -14,9 +14,10 @@ from vedette.qr.reading.screening.spots import find_spots, turn_spots
 _BACKGROUND_SAMPLES = 64
 _MIN_BACKGROUND_SHARE = 0.4
 _GLANCE_PIXELS = 600_000
-_MIN_ROUGH_LIKENESS = 0.4
+_MIN_ROUGH_LIKENESS = 0.5
 _STEPS = 3
-_MIN_LIKENESS = 0.73
+_MIN_LIKENESS = 0.83
+"""A bold letter o reaches about 0.8."""
 
 
 def is_drawn(pixels: NDArray[np.uint8]) -> bool:
@@ -31,8 +32,7 @@ def shows_a_finder(grey: Image) -> bool:
     pyramid = build_pyramid(grey, max_pixels=_GLANCE_PIXELS)
     # The search for blurred finders doubles the cost, which only a small picture can afford.
     spots = find_spots(pyramid, blurred=pyramid.factors[0] == 1)
-    spots = turn_spots(pyramid, spots, min_likeness=_MIN_ROUGH_LIKENESS)
-    if not spots:
+    if not (spots := spots and turn_spots(pyramid, spots, min_likeness=_MIN_ROUGH_LIKENESS)):
         return False
 
     def darkness(frames: Frames) -> NDArray[np.float32]:

@@ -10,6 +10,8 @@ REACH = 16
 _MAX_CORE_PIXELS = 14
 _MIN_CONTRAST = 3
 _MIN_RELATIVE_CONTRAST = 0.03
+_NO_MATCHES = np.empty((0, 7))
+_ALONG = np.outer((-1, 1), np.arange(1, REACH + 1)).ravel()
 
 Indices = NDArray[np.intp]
 
@@ -18,8 +20,12 @@ def match_runs(pixels: NDArray[np.uint8], dark: NDArray[np.bool_]) -> NDArray[np
     """(n, 7): each match's x and y, 1 for a dark core, and its module in steps of `DIRECTIONS`."""
     stride = dark.shape[1]
     places = _match_rows(pixels, dark)
+    if not len(places):
+        return _NO_MATCHES
     down, below = _runs_through(dark, places, stride)
     places = np.unique((places + below // 2 * stride)[_in_proportion(down)].clip(0, dark.size - 1))
+    if not len(places):
+        return _NO_MATCHES
     around, beyond = _runs_through(dark, places, DIRECTIONS @ [[1], [stride]])
     y, x = np.divmod(places, stride)
     modules = (around[1:4].sum(axis=0) + around[2]) / 8
@@ -53,7 +59,7 @@ def _runs_through(
     dark: NDArray[np.bool_], places: Indices, step: int | Indices
 ) -> tuple[NDArray[np.int16], Indices]:
     """The five runs on a line through each place, and twice the steps to the core's middle."""
-    offsets = np.multiply.outer(step, np.outer((-1, 1), np.arange(1, REACH + 1)).ravel())
+    offsets = np.multiply.outer(step, _ALONG)
     samples = dark.take(places[:, None] + offsets, mode="clip")
     # Each half of the line becomes one number, whose set bits are where the colour changes.
     words = np.packbits(samples, axis=-1, bitorder="little").view("<u2")

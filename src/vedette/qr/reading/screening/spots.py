@@ -14,6 +14,8 @@ from vedette.qr.reading.screening.thresholds import darker_than_area, darker_tha
 _BAND_PIXELS = 2_000_000
 """A large picture is searched in bands, to bound memory."""
 _MAX_SPOTS = 4000
+_SPOTS_AT_ONCE = 64
+"""So that their samples stay in the processor's cache."""
 _TURNS = rotations(np.arange(4) * np.pi / 8)
 
 _UNIT_X, _UNIT_Y = (DIRECTIONS / np.linalg.norm(DIRECTIONS, axis=1, keepdims=True)).T
@@ -65,9 +67,14 @@ def turn_spots(pyramid: Pyramid, spots: Spots, *, min_likeness: float) -> Spots:
     """Those spots that resemble a finder pattern once they are turned, so turned."""
     turned = np.repeat(spots.frames[None], len(_TURNS), axis=0)
     turned[:, :, 1:] = _TURNS[:, None] @ spots.frames[:, 1:]
-    x, y = np.rint(pyramid.on_sheet(turned, spots.copies, template.POINTS)).astype(np.int32)
-    grey = pyramid.pixels.take(y * pyramid.pixels.shape[1] + x, mode="clip")
-    likeness = np.maximum(*template.likeness(template.darkness(grey, spots.dark)))
+    likeness = np.empty(turned.shape[:2], dtype=np.float32)
+    for start in range(0, len(spots), _SPOTS_AT_ONCE):
+        some = slice(start, start + _SPOTS_AT_ONCE)
+        points = pyramid.on_sheet(turned[:, some], spots.copies[some], template.POINTS)
+        x, y = np.rint(points).astype(np.int32)
+        grey = pyramid.pixels.take(y * pyramid.pixels.shape[1] + x, mode="clip")
+        darkness = template.darkness(grey, spots.dark[some])
+        likeness[:, some] = np.maximum(*template.likeness(darkness))
     frames = turned[likeness.argmax(axis=0), np.arange(len(spots))]
     return Spots(frames, spots.dark, spots.copies).select(likeness.max(axis=0) >= min_likeness)
 

@@ -8,9 +8,9 @@ _BLOCK = 4
 _WINDOW_BLOCKS = 5
 _BLACK_LEVEL = 8
 _LOG_SCALE = 255 / np.log1p(255 / _BLACK_LEVEL)
-_LOGARITHM = np.rint(_LOG_SCALE * np.log1p(np.arange(256) / _BLACK_LEVEL)).astype(int).tolist()
+_LOGARITHM = np.rint(_LOG_SCALE * np.log1p(np.arange(256) / _BLACK_LEVEL)).astype(np.uint8)
 # Just under the mean, so that the noise of a plain surface stays on one side of it.
-_THRESHOLD = np.rint(0.985 * _BLACK_LEVEL * np.expm1(np.arange(256) / _LOG_SCALE)).tolist()
+_THRESHOLD = np.rint(0.985 * _BLACK_LEVEL * np.expm1(np.arange(256) / _LOG_SCALE)).astype(np.uint8)
 
 _NEAR_PIXELS = 5
 _NOISE = 4
@@ -18,9 +18,9 @@ _NOISE = 4
 
 def darker_than_area(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Below the geometric mean around, which a lamp beside a dim code hardly moves."""
-    blocks = Image.fromarray(pixels).reduce(_BLOCK).point(_LOGARITHM)
-    means = blocks.filter(ImageFilter.BoxBlur(_WINDOW_BLOCKS // 2)).point(_THRESHOLD)
-    thresholds = np.asarray(means).repeat(_BLOCK, axis=1)[:, : pixels.shape[1]]
+    blocks = _LOGARITHM.take(np.asarray(Image.fromarray(pixels).reduce(_BLOCK)))
+    means = Image.fromarray(blocks).filter(ImageFilter.BoxBlur(_WINDOW_BLOCKS // 2))
+    thresholds = _THRESHOLD.take(np.asarray(means)).repeat(_BLOCK, axis=1)[:, : pixels.shape[1]]
     dark = np.empty(pixels.shape, dtype=np.bool_)
     for row in range(_BLOCK):
         rows = pixels[row::_BLOCK]
