@@ -44,25 +44,36 @@ class _Search:
     codes: list[found.Code] = field(default_factory=list)
     contexts: list[tuple[Place, str]] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
-    seen: set[tuple[Place, str]] = field(default_factory=set)
+    seen: dict[tuple[Place, str, found.Part | None], list[Corners]] = field(default_factory=dict)
     unread: list[tuple[Place, Corners]] = field(default_factory=list)
 
     def add(self, picture: Picture, in_picture: found.Found) -> None:
-        """Keep the codes that no other picture of the same page or animation has shown."""
-        whole = _without_frame(picture.place)
-        new = [code for code in in_picture.codes if (whole, code.payload) not in self.seen]
-        self.seen.update((whole, code.payload) for code in new)
+        """Keep the codes that no earlier frame, or rendering of the same spot, has shown."""
+        place = _without_frame(picture.place)
+        placed = [replace(c, corners=_in_original(picture, c.corners)) for c in in_picture.codes]
+        new = [
+            code
+            for code in placed
+            if not any(
+                place != picture.place or _same_spot(code.corners, corners)
+                for corners in self.seen.get((place, code.payload, code.part), ())
+            )
+        ]
         for code, text in zip(new, self._texts(picture, new), strict=True):
-            self.codes.append(replace(code, corners=_in_original(picture, code.corners)))
+            self.seen.setdefault((place, code.payload, code.part), []).append(code.corners)
+            self.codes.append(code)
             self.contexts.append((picture.place, text[:MAX_TEXT_CHARACTERS]))
-        self.unread += [(whole, _in_original(picture, corners)) for corners in in_picture.unread]
+        self.unread += [(place, _in_original(picture, corners)) for corners in in_picture.unread]
 
     def _texts(self, picture: Picture, codes: list[found.Code]) -> list[str]:
         if not codes or self.read_text is None:
             return [""] * len(codes)
         if (text := picture.text) is not None:
             return [text] * len(codes)
-        return self.read_text(picture.image, [code.corners for code in codes])
+        picture = picture.whole() if picture.whole else picture
+        (left, top), zoom = picture.origin, 1 / picture.scale
+        outlines = [_moved(code.corners, (-left * zoom, -top * zoom), zoom) for code in codes]
+        return self.read_text(picture.image, outlines)
 
     def sightings(self) -> list[Sighting]:
         """The codes, with structured-append sets joined."""
@@ -120,7 +131,11 @@ def _without_frame(place: Place) -> Place:
 
 
 def _in_original(picture: Picture, corners: found.Corners) -> found.Corners:
-    (left, top), scale = picture.origin, picture.scale
+    return _moved(corners, picture.origin, picture.scale)
+
+
+def _moved(corners: found.Corners, origin: tuple[float, float], scale: float) -> found.Corners:
+    left, top = origin
     a, b, c, d = ((round(left + x * scale), round(top + y * scale)) for x, y in corners)
     return a, b, c, d
 

@@ -21,9 +21,9 @@ def test_frames_and_pages_are_named(kind, place):
     assert found(KINDS[f"picture/animated-{kind}"]) == [((place,), LINK)]
 
 
-def test_a_repeated_frame_is_read_once():
+def test_a_repeated_page_is_still_a_page():
     content = encode(CODE, "TIFF", save_all=True, append_images=[CODE, CODE, BLANK])
-    assert [picture.place for picture in unpack(content)] == [("page 1",), ("page 4",)]
+    assert [picture.place for picture in unpack(content)] == [(f"page {n}",) for n in (1, 2, 3, 4)]
 
 
 def test_frames_beyond_the_limit_are_a_gap():

@@ -91,6 +91,7 @@ def test_harmless_parts_leave_no_gap():
         "Scannen Sie den Code mit Ihrem Handy",
         "Den Code bitte einscannen",
         "Scannez ce code",
+        "Point your phone camera at the image below",
         "Escanee el código",
         "Aponte a câmera para o código",
         "Inquadra il codice",
@@ -114,6 +115,8 @@ def test_a_request_to_scan_is_recognised(text):
         "Use code SCANDI10 for Scandinavian chairs",
         "Your verification code is 123456",
         "The history of the QR code",
+        "Enter your ZIP code to book an MRI scan",
+        "Three new code scanning alerts",
     ],
 )
 def test_other_talk_of_codes_is_not_a_request(text):
@@ -151,9 +154,10 @@ def test_other_talk_of_codes_is_not_a_request(text):
         ),
     ],
 )
-def test_a_request_to_scan_a_remote_picture_is_a_gap_unless_a_code_is_found(content):
+def test_a_request_to_scan_a_remote_picture_is_a_gap(content):
     (gap,) = (part for part in unpack(content) if isinstance(part, Gap))
-    assert (gap.reason.code, gap.unless_code_found) == ("input.remote_images", True)
+    # A code found elsewhere answers the request only where the body shows pictures of its own.
+    assert (gap.reason.code, gap.unless_code_found) == ("input.remote_images", b"cid:a" in content)
 
 
 @pytest.mark.parametrize(

@@ -203,7 +203,7 @@ def test_an_unread_code_is_reported_beside_a_read_one():
 
 
 def barcode(kind):
-    return np.asarray(zxingcpp.create_barcode(LINK, kind).to_image(scale=5))
+    return np.array(zxingcpp.create_barcode(LINK, kind).to_image(scale=5))
 
 
 @pytest.mark.parametrize("spoil", [np.asarray, photographed])

@@ -1,4 +1,4 @@
-"""Finds files that are written out inside text: data URIs and bare base64 pictures."""
+"""Finds files that are written out inside text: data URIs, bare base64 and uuencoding."""
 
 import binascii
 import re
@@ -10,8 +10,9 @@ _DATA_URI = re.compile(
     r"(?i:data:[\w/+.;= -]{0,100}?;\s*base64\s*,)(?:[A-Za-z0-9+/\s]|%[0-9A-Fa-f]{2}|\\/)*+"
 )
 # How PNG, JPEG and GIF files start, in base64.
-_STARTS = ("iVBORw0KGg", "/9j/", "R0lGOD")
+_STARTS = ("iVBORw0KGg", "/9j/4", "/9j/2", "/9j/7", "R0lGOD")
 _BARE_PICTURE = re.compile(rf"(?<![A-Za-z0-9+/\r\n])\s*+((?:{'|'.join(_STARTS)}){_BASE64}{{60,}}+)")
+_UUENCODED = re.compile(r"^begin [0-7]{3,4} .+\n((?:[ -M`][ -`]*\r?\n)++)", re.MULTILINE)
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
 
 
@@ -40,3 +41,9 @@ def embedded_files(text: str) -> Iterator[bytes]:
         text = _DATA_URI.sub("", text)
     if any(start in text for start in _STARTS):
         yield from (from_base64(match[1].encode()) for match in _BARE_PICTURE.finditer(text))
+
+
+def uuencoded_files(text: str) -> Iterator[bytes]:
+    """Each file between `begin 644 name` and `end`, as mail held them before MIME."""
+    for block in _UUENCODED.finditer(text) if "begin " in text else ():
+        yield b"".join(map(binascii.a2b_uu, block[1].splitlines()))

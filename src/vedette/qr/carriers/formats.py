@@ -71,6 +71,7 @@ _SIGNATURES = {
     rb"\x30.{1,4}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03|\s*-----BEGIN PGP MESSAGE": Format(
         "encrypted mail", "mail.message.refuse_encrypted"
     ),
+    rb"\x30.{1,4}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02": Format("opaque S/MIME"),
     rb"ID3[\x02-\x04]|\xff[\xf3\xfb]|RIFF....WAVE|fLaC|#!AMR|....ftypM4A ": Format(
         "a sound recording", shows_pictures=False
     ),
@@ -86,6 +87,8 @@ _MAIL_HEAD_BYTES = 262_144
 _BINARY = re.compile(rb"[\0-\x08\x0e-\x19\x1c-\x1f]")
 _BINARY_SHARE = 0.02
 _HEADERS = re.compile(rb"[!-9;-~]+[ \t]*:.*(?:\n[^\r\n].*)*")
+_MAX_PREAMBLE_LINES = 3
+_SHORT_LINE = re.compile(rb"[^\n<]{0,200}\n")
 _MAIL_HEADER = re.compile(
     rb"^(from|to|subject|date|received|message-id|return-path|mime-version|content-type)[ \t]*:",
     re.IGNORECASE | re.MULTILINE,
@@ -118,7 +121,7 @@ def identify(content: bytes) -> Format:
     head = tidied(content[:_MAIL_HEAD_BYTES])
     if is_mbox(head):
         return _MAILBOX
-    if _is_mail(head):
+    if mail_start(head) is not None:
         return _MAIL
     # PDF readers and Word both accept a file that has something else in front.
     if b"%PDF-" in content[:1024] and b"endobj" in content:
@@ -141,7 +144,15 @@ def tidied(content: bytes) -> bytes:
     return content if b"\n" in content else content.replace(b"\r", b"\n")
 
 
-def _is_mail(head: bytes) -> bool:
-    headers = _HEADERS.match(head)
-    names = {name.lower() for name in _MAIL_HEADER.findall(headers[0])} if headers else set()
-    return len(names) > 1 or b"content-type" in names
+def mail_start(content: bytes) -> int | None:
+    """Where a mail's headers begin. Apple Mail and some exports put a line or two before them."""
+    start = 0
+    for _ in range(_MAX_PREAMBLE_LINES + 1):
+        headers = _HEADERS.match(content, start, _MAIL_HEAD_BYTES)
+        names = {name.lower() for name in _MAIL_HEADER.findall(headers[0])} if headers else set()
+        if len(names) > (2 if start else 1) or (b"content-type" in names and not start):
+            return start
+        if (line := _SHORT_LINE.match(content, start)) is None:
+            break
+        start = line.end()
+    return None

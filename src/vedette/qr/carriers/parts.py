@@ -34,6 +34,8 @@ class Picture:
     scale: float = 1.0
     """Units of the original per pixel of `image`; above 1 where a huge picture was reduced."""
     origin: tuple[float, float] = (0.0, 0.0)
+    whole: "Callable[[], Picture] | None" = None
+    """For an area of a page: draws all of the page, for OCR. Call it before the next picture."""
 
     @property
     def text(self) -> str | None:

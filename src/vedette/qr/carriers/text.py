@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from vedette.qr.carriers.complexity import check_text
 from vedette.qr.carriers.drawn import glyphs, mosaic
-from vedette.qr.carriers.embedded import embedded_files
+from vedette.qr.carriers.embedded import embedded_files, uuencoded_files
 from vedette.qr.carriers.formats import unknown_format
 from vedette.qr.carriers.scope import Findings, Part, Scope
 
 _MIN_LINES = 6  # The smallest code in Braille dots, four rows to a line.
+_MULTIPART = re.compile(r"^content-type: ?multipart/", re.IGNORECASE | re.MULTILINE)
+_ENCODED_PART = re.compile(r"^content-transfer-encoding: ?base64", re.IGNORECASE | re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+")
 
 
@@ -36,8 +38,18 @@ def examine(text: str, scope: Scope) -> Findings:
     """The drawings and the embedded files of a text."""
     check_text(len(text))
     yield from drawings(text, scope)
-    for number, content in enumerate(embedded_files(text), start=1):
+    if pasted := _pasted_mail(text):
+        yield Part(text[pasted.start() :].encode(errors="replace"), scope.at("pasted mail"))
+        text = text[: pasted.start()]
+    files = itertools.chain(embedded_files(text), uuencoded_files(text))
+    for number, content in enumerate(files, start=1):
         yield Part(content, scope.at(f"embedded file {number}"))
+
+
+def _pasted_mail(text: str) -> re.Match[str] | None:
+    """Where the source of a mail with encoded parts begins, as reporting tools paste it."""
+    start = _MULTIPART.search(text) if "ultipart/" in text else None
+    return start if start and _ENCODED_PART.search(text, start.end()) else None
 
 
 def drawings(text: str, scope: Scope) -> Findings:

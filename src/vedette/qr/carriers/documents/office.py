@@ -10,11 +10,13 @@ from vedette.qr.carriers import remote, text
 from vedette.qr.carriers.archives.zipped import Member
 from vedette.qr.carriers.complexity import MAX_TEXT_LENGTH, check_text
 from vedette.qr.carriers.damage import contained, parsing, sealed_document
-from vedette.qr.carriers.documents import office_drawing
+from vedette.qr.carriers.documents import barcode_fields, office_drawing
 from vedette.qr.carriers.drawn import glyphs, mosaic
+from vedette.qr.carriers.embedded import from_base64
 from vedette.qr.carriers.formats import COMPOUND_FILE, identify, tidied
 from vedette.qr.carriers.markup import xmltree
 from vedette.qr.carriers.markup.webpage import WebPage
+from vedette.qr.carriers.pictures.images import is_picture
 from vedette.qr.carriers.scope import Findings, Part, Scope
 
 _MARKERS = re.compile(r"\[Content_Types\]\.xml|(?:word/document|xl/workbook|ppt/presentation)\.xml")
@@ -31,7 +33,8 @@ _PREVIEW = re.compile(r"(?:docProps|Thumbnails)/thumbnail\.\w+")
 _PARAGRAPH_END = re.compile(r"</(?:\w+:)?(?:p|h|si|is|row)>|<(?:\w+:)?(?:br|line-break)\b[^<>]*+>")
 # These few elements hold numbers and formulas, which are not words on the page.
 _TAG = re.compile(r"<(?:\w+:)?(?:[vf]|col|row|colOff|rowOff|posOffset)>[^<]*+|<[^<>]*+>")
-_REMOTE_ODF_PICTURE = re.compile(rb'<draw:image[^<>]*?href="(\w+://[^"<]*)')
+_REMOTE_PICTURE = re.compile(rb'(?:<draw:image[^<>]*?href="|IMAGE\((?:"|&quot;))(\w+://[^"<]*)')
+_INLINE_PICTURE = re.compile(rb"<office:binary-data>([^<]*+)")
 
 
 def is_document(members: Sequence[Member]) -> bool:
@@ -78,7 +81,8 @@ class _Document:
                 continue
             yield Part(content, scope.at(name))
         if self._remote:
-            yield from remote.unloaded_pictures(self._remote, scope)
+            shows_own = any(is_picture(file) for _, file in self._files)
+            yield from remote.unloaded_pictures(self._remote, scope, shows_own=shows_own)
 
     def _text(self) -> str:
         markup = bytearray()
@@ -90,7 +94,10 @@ class _Document:
         content = self._by_name[name]
         check_text(len(content))
         pictures = self._by_name if name == "content.xml" else self._related_pictures(name)
-        self._remote += map(bytes.decode, _REMOTE_ODF_PICTURE.findall(content))
+        self._remote += map(bytes.decode, _REMOTE_PICTURE.findall(content))
+        for number, encoded in enumerate(_INLINE_PICTURE.findall(content), start=1):
+            yield Part(from_base64(encoded), scope.at(f"inline file {number}"))
+        yield from barcode_fields.pictures(content, scope)
         if name.startswith("xl/worksheets/"):
             styles = self._by_name.get("xl/styles.xml", b"")
             yield from mosaic.pictures(office_drawing.filled_cells(content, styles), scope)

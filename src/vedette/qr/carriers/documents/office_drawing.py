@@ -12,7 +12,9 @@ from vedette.qr.carriers.markup.xmltree import attribute
 _EMU_PER_PIXEL = 9525
 _CELL_PIXELS = 8
 _MAX_REPEAT = 200
-_FILL = re.compile(rb"<w:shd |<w:color |<w:highlight |<a:solidFill|<table:table-cell |<text:span ")
+_FILL = re.compile(
+    rb"<w:shd |<w:color |<w:highlight |<a:solidFill|<a:fillRef |<table:table-cell |<text:span "
+)
 _PICTURE = re.compile(rb"<a:blip |<draw:image ")
 _LIGHT_THEME_COLOURS = ("bg1", "bg2", "lt1", "lt2")
 _PLAIN_TAGS = {"tbl": "table", "table": "table", "tr": "tr", "p": "pre", "h": "pre"}
@@ -102,7 +104,10 @@ def _shape(name: str, element: Element, inner: str) -> str:
         offset, extent = (element.find(f"{{*}}spPr/{{*}}xfrm/{{*}}{tag}") for tag in ("off", "ext"))
         x, y = (_pixels(attribute(offset, key)) for key in ("x", "y"))
         width, height = (_pixels(attribute(extent, key)) for key in ("cx", "cy"))
-        fill = _fill(element.find("{*}spPr"))
+        # A shape that states no fill has the theme's, which is dark enough to draw with.
+        themed = attribute(element.find("{*}style/{*}fillRef"), "idx") not in ("", "0")
+        hollow = element.find("{*}spPr/{*}noFill") is not None
+        fill = _fill(element.find("{*}spPr")) or ("black" if themed and not hollow else "")
         style = (
             f"position:absolute;left:{x};top:{y};width:{width};height:{height};background:{fill}"
         )

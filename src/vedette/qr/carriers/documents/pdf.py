@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -14,6 +15,7 @@ from PIL import Image
 from vedette.core.errors import InputError
 from vedette.qr.carriers.damage import contained, locked
 from vedette.qr.carriers.documents import survey
+from vedette.qr.carriers.parts import Picture
 from vedette.qr.carriers.pictures.images import WORKING_PIXELS
 from vedette.qr.carriers.scope import Findings, Part, Scope
 
@@ -22,6 +24,8 @@ _MIN_SURVEY_SIDE = 600
 # Areas are drawn again with about this many pixels on their shorter side, within these zooms.
 _AREA_SIDE = 220
 _MIN_ZOOM, _MAX_ZOOM = 3.0, 6.0
+_MAX_SURVEYED_SIDE = 700
+_FITTED_SIDE, _LEGIBLE_SIDE = 1000, 2000
 _FINELY = pdfium_c.FPDF_ANNOT
 # Averaging a scan's pixels takes longer than decoding it, and the survey only needs a sample.
 _ROUGHLY = _FINELY | pdfium_c.FPDF_RENDER_NO_SMOOTHIMAGE
@@ -98,9 +102,22 @@ def _read_page(document: pdfium.PdfDocument, index: int, scope: Scope) -> Findin
             closer = min(closer, math.sqrt(WORKING_PIXELS / (area.width * area.height)))
             enlarged = survey.Area(*(round(value * closer) for value in area))
             image = Image.fromarray(_draw(page, zoom * closer, enlarged, _FINELY))
-            yield with_text.picture(image, 1 / (zoom * closer), (area.left / zoom, area.top / zoom))
+            picture = with_text.picture(
+                image, 1 / (zoom * closer), (area.left / zoom, area.top / zoom)
+            )
+            yield replace(picture, whole=lambda: _whole(page, _LEGIBLE_SIDE, scope))
+        if min(width, height) > _MAX_SURVEYED_SIDE:
+            # The modules of a code that fills such a page look like backgrounds to the survey.
+            yield _whole(page, _FITTED_SIDE, with_text)
         for attachment in _pinned_files(document, page):
             yield from contained(_attached(attachment, scope), scope, "attachment")
+
+
+def _whole(page: pdfium.PdfPage, side: int, scope: Scope) -> Picture:
+    """All of the page, with this many pixels on its longer side."""
+    zoom = side / max(page.get_size())
+    area = survey.Area(0, 0, *(math.ceil(length * zoom) for length in page.get_size()))
+    return scope.picture(Image.fromarray(_draw(page, zoom, area, _FINELY)), 1 / zoom)
 
 
 def _draw(page: pdfium.PdfPage, zoom: float, area: survey.Area, flags: int) -> NDArray[np.uint8]:

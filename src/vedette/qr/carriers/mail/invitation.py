@@ -46,7 +46,9 @@ def read(content: bytes, scope: Scope) -> Findings:
             )
     yield from read_message("", plain, markup, attachments, scope)
     if addresses:
-        yield from remote.unloaded_pictures(addresses, scope.beside("\n".join(plain)))
+        yield from remote.unloaded_pictures(
+            addresses, scope.beside("\n".join(plain)), shows_own=False
+        )
     if b"END:VCALENDAR" not in content.upper():
         yield scope.gap("input.damaged", "The invitation is cut off; get a new copy.")
 

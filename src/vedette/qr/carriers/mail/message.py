@@ -8,7 +8,7 @@ from vedette.core.errors import InputError
 from vedette.qr.carriers import text
 from vedette.qr.carriers.damage import contained
 from vedette.qr.carriers.drawn import glyphs
-from vedette.qr.carriers.formats import by_signature, tidied
+from vedette.qr.carriers.formats import by_signature, mail_start, tidied
 from vedette.qr.carriers.mail import mime
 from vedette.qr.carriers.markup import htmltree
 from vedette.qr.carriers.markup.webpage import WebPage
@@ -32,7 +32,8 @@ class Attachment:
 
 def read(content: bytes, scope: Scope) -> Findings:
     """Everything in an RFC 5322 message, or in a web page saved as MHTML."""
-    message = mime.parse_entity(tidied(content))
+    content = tidied(content)
+    message = mime.parse_entity(content[mail_start(content) :])
     plain: list[str] = []
     markup: list[str] = []
     attachments: list[Attachment] = []
@@ -51,6 +52,10 @@ def read(content: bytes, scope: Scope) -> Findings:
             elif kind in _PLAIN_BODIES and not leaf.filename and not by_signature(data):
                 plain.append(mime.decode_text(data, charset))
             else:
+                if kind == "text/plain" and charset and not by_signature(data):
+                    recoded = mime.decode_text(data, charset)
+                    # A sender may call anything text; what does not decode is passed on as it is.
+                    data = data if "\ufffd" in recoded or "\0" in recoded else recoded.encode()
                 name = leaf.filename or f"attachment {len(attachments) + 1}"
                 attachments.append(Attachment(name, data, _address(leaf)))
     except InputError as error:

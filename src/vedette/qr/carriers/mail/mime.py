@@ -104,6 +104,8 @@ def leaves(entity: Entity, scope: Scope, *, known_whole: bool = False) -> Iterat
         if delimiter[1]:
             return
     yield from leaves(parse_entity(body[start or 1 :]), scope, known_whole=True)
+    if not entity.body.strip():
+        return  # Only the headers of a mail, as a bounce returns them.
     if known_whole:
         return  # Careless writers leave an inner list open; only the outermost shows a cut.
     yield scope.gap(

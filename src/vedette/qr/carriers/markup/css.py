@@ -16,6 +16,8 @@ Style = Mapping[str, str]
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _AT_RULE = re.compile(r"(?<![^\s;}])@[^{};]*+(?:;|\{(?:[^{}]++|\{[^{}]*+\})*+\}?)?")
 _DECLARATION = re.compile(r"(?<![\w-])([\w-]++)\s*+:((?:[^;(]++|\([^)]*+\)?)*+)")
+_VARIABLE = re.compile(r"(--[\w-]{1,60}+)\s?:\s?([^;{}<>&\"']{1,40}+)(?=[;}\"'])")
+_VARIABLE_USE = re.compile(r"var\(\s?(--[\w-]{1,60}+)\s?(?:,([^()<>]{1,40}+))?\)")
 _URL = re.compile(r"""url\(\s*+(?:"([^"]*+)|'([^']*+)|([^)]*+))""", re.IGNORECASE)
 _LENGTH = re.compile(r"(-?\d{0,7}\.?\d{1,20})\s*(px|pt|r?em|mm|cm|in|)(?:\s|$)")
 _PIXELS_PER = {"": 1, "px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "mm": 3.78, "cm": 37.8, "in": 96}
@@ -52,6 +54,14 @@ class Cascade:
         style.update(self._matched.get(node.mem_id, ()))
         style.update(own_style(node))
         return style
+
+
+def with_variables(markup: str) -> str:
+    """Markup with each `var(--name)` replaced by the last short value that the name was given."""
+    if "var(" not in markup:
+        return markup
+    values: dict[str, str] = dict(_VARIABLE.findall(markup))
+    return _VARIABLE_USE.sub(lambda use: values.get(use[1]) or use[2] or use[0], markup)
 
 
 def without_at_rules(sheet: str) -> str:

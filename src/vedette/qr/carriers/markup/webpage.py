@@ -25,6 +25,11 @@ _PIECE = re.compile(
 _ADDRESSED = {"img": "src", "input": "src", "embed": "src", "iframe": "src", "object": "data"}
 _WITH_ADDRESS = ",".join(f"{tag}[{name}]" for tag, name in _ADDRESSED.items())
 _MAX_ICON_CHARACTERS = 300  # Too little SVG to draw a code with.
+_MAX_SYMBOL_CHARACTERS = 1000  # The same for a page's library of icons.
+_MAX_PLACEHOLDER_BYTES = 45  # A picture of one pixel, which is often not even well formed.
+# HTML allows names that XML does not, or only with a namespace: `@click`, `inkscape:label`.
+_FOREIGN_ATTRIBUTE = re.compile(r' (?!xlink:href=|[a-zA-Z][\w-]*+=)[^\s"<>=]++="[^"]*+"')
+_PREFIXED_TAG = re.compile(r"(</?\w++):")
 _MIN_CODE_PIXELS = 40
 _TRACKER_PIXELS = 3
 _MAX_ICONS = 6  # More small pictures than this could be the slices of a code.
@@ -42,6 +47,8 @@ class WebPage:
         self._tree = htmltree.parse(markup)
         self._source = self._tree.html or ""
         """The markup with its entities and tags in one spelling."""
+        if (resolved := css.with_variables(self._source)) != self._source:
+            self._tree, self._source = htmltree.parse(resolved), resolved
         self._files = files
         self._sizes: dict[str, tuple[bytes, tuple[int, int]] | None] = {}
         self.slices: set[bytes] = set()
@@ -49,19 +56,24 @@ class WebPage:
 
     def examine(self, scope: Scope) -> Findings:
         """Everything that the page shows, except `files` that it shows whole."""
-        yield from contained(self.drawings(scope), scope, "web page")
+        shows_own = False
+        for drawing in contained(self.drawings(scope), scope, "web page"):
+            shows_own = True
+            yield drawing
         seen: set[bytes] = set()
         for content in self._inline_files():
             if (
-                content not in self.slices
+                len(content) > _MAX_PLACEHOLDER_BYTES
+                and content not in self.slices
                 and (digest := hashlib.sha256(content).digest()) not in seen
             ):
                 seen.add(digest)
                 yield Part(content, scope.at(f"inline file {len(seen)}"))
         if hints := list(self._remote_hints()):
-            yield from remote.unloaded_pictures(hints, scope)
-        elif self._tree.css_first("script:not([type*=json])") is not None:
-            yield from remote.unrun_scripts(scope)
+            shows_own = shows_own or bool(seen) or any(map(self._is_local, self._addresses))
+            yield from remote.unloaded_pictures(hints, scope, shows_own=shows_own)
+        if self._tree.css_first("script:not([type*=json])") is not None:
+            yield from remote.unrun_scripts(scope, has_canvas=bool(self._tree.tags("canvas")))
 
     def drawings(self, scope: Scope) -> Findings:
         """What only appears once the page is laid out: cells, characters and joined slices."""
@@ -130,12 +142,17 @@ class WebPage:
         for node in drawings:
             if node.mem_id not in nested and len(markup := node.html or "") > _MAX_ICON_CHARACTERS:
                 yield self._standalone_svg(markup)
+        # One drawing may show a symbol that another defines.
+        for node in self._tree.css("svg symbol") if drawings else ():
+            if len(markup := node.html or "") > _MAX_SYMBOL_CHARACTERS:
+                yield self._standalone_svg(re.sub(r"(?<=[</])symbol\b", "svg", markup))
         for node in self._tree.css("iframe[srcdoc]"):
             yield b"<html>" + (node.attrs.get("srcdoc") or "").encode()
         yield from embedded_files(self._source)
 
     def _standalone_svg(self, markup: str) -> bytes:
         """An inline drawing as XML. HTML implies its namespaces and lends it its style sheets."""
+        markup = _PREFIXED_TAG.sub(r"\1-", _FOREIGN_ATTRIBUTE.sub("", markup))
         tag, _, rest = markup.replace("&nbsp;", "&#160;").partition(">")
         tag = re.sub(r'\sxmlns(?::xlink)?="[^"]*"', "", tag)
         namespaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'

@@ -111,7 +111,7 @@ def _frames(image: ImageFile, scope: Scope) -> Findings:
             return
         _check_pixels(image, scope.limits)
         frame, scale = _develop(image)
-        if (pixels := frame.tobytes()) != previous:
+        if (pixels := frame.tobytes()) != previous or unit == "page":
             # The next seek draws over the decoder's own image.
             yield scope.at(f"{unit} {index + 1}").picture(frame.copy(), scale)
         previous = pixels

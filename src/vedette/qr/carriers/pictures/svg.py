@@ -30,7 +30,8 @@ _MIN_SIDE, _MAX_SIDE = 600, 3000
 
 def read(content: bytes, scope: Scope) -> Findings:
     """The drawing, and what the renderer leaves out of it: text, HTML and inner drawings."""
-    root = xmltree.parse(tidied(content))
+    # Latin-1 keeps every byte as it is, whatever encoding the file declares.
+    root = xmltree.parse(css.with_variables(tidied(content).decode("latin-1")).encode("latin-1"))
     for element in root.iter():
         if not element.tag.startswith("{"):
             element.tag = _NAMESPACE + element.tag
@@ -41,7 +42,7 @@ def read(content: bytes, scope: Scope) -> Findings:
     )
     scope = scope.beside(glyphs.prose(lines))
     addresses, files = _detach(root, scope)
-    yield scope.picture(_render(root))
+    yield scope.picture(*_render(root))
     yield from text.drawings(lines, scope)
     scripts = ["".join(script.itertext()) for script in root.iter(f"{_NAMESPACE}script")]
     files += embedded_files("\0".join(scripts))
@@ -49,7 +50,7 @@ def read(content: bytes, scope: Scope) -> Findings:
     for number, file in enumerate(files, start=1):
         yield Part(file, scope.at(f"inline file {number}"))
     if addresses:
-        yield from remote.unloaded_pictures(addresses, scope)
+        yield from remote.unloaded_pictures(addresses, scope, shows_own=True)
     elif scripts:
         yield from remote.unrun_scripts(scope)
 
@@ -97,7 +98,8 @@ def _drawable(file: bytes, scope: Scope) -> str | None:
     return str(image.format).lower()
 
 
-def _render(root: Element) -> Image.Image:
+def _render(root: Element) -> tuple[Image.Image, float]:
+    """The drawing, and its own pixels per pixel of that."""
     view = [css.length(number) for number in re.split(r"[\s,]+", root.get("viewBox", "").strip())]
     view_width, view_height = view[2:] if len(view) == 4 else (None, None)
     width = css.length(root.get("width")) or view_width or _MIN_SIDE
@@ -118,7 +120,7 @@ def _render(root: Element) -> Image.Image:
         if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
             raise damaged("SVG picture") from error
         raise
-    return flatten(Image.open(io.BytesIO(png), formats=["PNG"]))
+    return flatten(Image.open(io.BytesIO(png), formats=["PNG"])), 1 / zoom
 
 
 def _as_html(foreign: Element) -> bytes:
