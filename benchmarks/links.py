@@ -1,7 +1,7 @@
 """Links per CPU second, beside fraudurl's offline scorer, in one run.
 
     pip install -e ".[bench]"
-    python benchmarks/links.py DATA/urls/urls.parquet
+    python -m benchmarks.links DATA/urls/urls.parquet
 
 Both sides give a verdict with reasons for every link. Rounds alternate, and the median is reported.
 """

@@ -1,6 +1,6 @@
 """Wall time of `vedette --help` beside importing typer and rich, and of first verdicts.
 
-python benchmarks/start_up.py
+python -m benchmarks.start_up
 """
 
 import shutil

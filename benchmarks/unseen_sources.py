@@ -1,7 +1,7 @@
 """Recall on each phishing source when the model has never seen that source.
 
     pip install -e ".[train]"
-    python benchmarks/unseen_sources.py DATA/urls --honest-hosts runs/lists/honest_hosts.txt
+    python -m benchmarks.unseen_sources DATA/urls --honest-hosts runs/lists/honest_hosts.txt
 
 For each source, the default recipe is trained without that source's phishing in the train and
 validation splits. Its test phishing is then ranked against all honest test links. Finished models

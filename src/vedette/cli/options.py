@@ -1,9 +1,12 @@
 """Options that mean the same in every command."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Context, Option
+
+from vedette.core.limits import Limits
 
 Paths = Annotated[
     list[str],
@@ -28,3 +31,11 @@ MaxFrames = Annotated[int, Option(min=1, metavar="N", help="Frames read in an an
 MaxDepth = Annotated[int, Option(min=1, metavar="N", help="Containers inside containers.")]
 MaxExpandedBytes = Annotated[int, Option(min=1, metavar="N", help="Bytes unpacked from one file.")]
 MaxSeconds = Annotated[float, Option(min=0.001, metavar="N", help="Time for one file.")]
+
+
+def limits(context: Context) -> Limits:
+    """The limits that a command's `--max-` options give."""
+    try:
+        return Limits(**{field.name: context.params[field.name] for field in fields(Limits)})
+    except ValueError as error:
+        raise BadParameter(str(error)) from error

@@ -11,7 +11,7 @@ class Limits:
     """Size of a file, or of one message in a mailbox."""
     max_pixels: int = 210_000_000
     """Pixels in one picture; phone cameras go up to 200 million. Square points of a PDF page."""
-    max_pages: int = 500
+    max_pages: int = 2000
     """Pages of one document."""
     max_frames: int = 500
     """Frames of one animation or multi-page picture."""

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli import options
-from vedette.core.limits import DEFAULT_LIMITS, Limits
+from vedette.core.limits import DEFAULT_LIMITS
 
 app = typer.Typer(no_args_is_help=True, help="Find QR codes and say whether they are phishing.")
 
@@ -22,6 +22,7 @@ _Table = Annotated[
 
 @app.command()
 def scan(
+    context: typer.Context,
     paths: options.Paths,
     json: options.Json = False,
     csv: options.Csv = False,
@@ -45,15 +46,7 @@ def scan(
     """Judge every code in pictures, documents and mail."""
     from vedette.cli.qr import batch, output
 
-    limits = Limits(
-        max_bytes=max_bytes,
-        max_pixels=max_pixels,
-        max_pages=max_pages,
-        max_frames=max_frames,
-        max_depth=max_depth,
-        max_expanded_bytes=max_expanded_bytes,
-        max_seconds=max_seconds,
-    )
+    limits = options.limits(context)
     form = output.choose_form(json=json, csv=csv)
     job = batch.Job(limits, passwords or [], judge=True, model=model, annotate=annotate, html=html)
     raise typer.Exit(batch.run(job, paths, form, workers))
@@ -61,6 +54,7 @@ def scan(
 
 @app.command()
 def decode(
+    context: typer.Context,
     paths: options.Paths,
     json: options.Json = False,
     csv: options.Csv = False,
@@ -77,15 +71,7 @@ def decode(
     """Find and decode codes, without judging them."""
     from vedette.cli.qr import batch, output
 
-    limits = Limits(
-        max_bytes=max_bytes,
-        max_pixels=max_pixels,
-        max_pages=max_pages,
-        max_frames=max_frames,
-        max_depth=max_depth,
-        max_expanded_bytes=max_expanded_bytes,
-        max_seconds=max_seconds,
-    )
+    limits = options.limits(context)
     form = output.choose_form(json=json, csv=csv)
     raise typer.Exit(
         batch.run(batch.Job(limits, passwords or [], judge=False), paths, form, workers)
