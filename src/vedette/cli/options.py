@@ -10,7 +10,7 @@ from vedette.core.limits import Limits
 
 Paths = Annotated[
     list[str],
-    Argument(metavar="PATH...", help="Files or folders; - is standard input.", show_default=False),
+    Argument(metavar="PATH", help="Files or folders; - is standard input.", show_default=False),
 ]
 Json = Annotated[bool, Option("--json", help="Write one line of JSON for each input.")]
 Csv = Annotated[bool, Option("--csv", help="Write a table, with secrets masked.")]

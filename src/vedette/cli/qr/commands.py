@@ -82,7 +82,7 @@ def decode(
 def check(
     payloads: Annotated[
         list[str] | None,
-        Argument(metavar="[PAYLOAD]...", help="What a code holds; - reads standard input."),
+        Argument(metavar="PAYLOAD", help="What a code holds; - reads standard input."),
     ] = None,
     text: Annotated[str, Option(help="The words around the code.", show_default=False)] = "",
     source: Annotated[
