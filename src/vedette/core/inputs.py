@@ -30,6 +30,12 @@ def cannot_read(error: OSError) -> InputError:
     return InputError("input.cannot_open", f"It cannot be opened: {error.strerror}.")
 
 
+def too_large(max_bytes: int) -> InputError:
+    """The refusal of a file, or a part of one, that is over the limit."""
+    message = f"The file is larger than {max_bytes:,} bytes; raise --max-bytes to read it."
+    return InputError("input.too_large", message)
+
+
 def open_source(path: str) -> BufferedReader:
     """Open a file for reading; `-` is standard input, which stays open afterwards."""
     return open(0, "rb", closefd=False) if path == "-" else _open(path)
@@ -50,8 +56,7 @@ def read_limited(stream: BinaryIO, max_bytes: int) -> bytes | InputError:
         chunks.append(chunk)
         size += len(chunk)
     if size > max_bytes:
-        message = f"The file is larger than {max_bytes:,} bytes; raise --max-bytes to read it."
-        return InputError("input.too_large", message)
+        return too_large(max_bytes)
     return b"".join(chunks)
 
 

@@ -93,6 +93,6 @@ def _scanner() -> Scanner:
 
 @cache
 def _checker() -> Checker:
-    from vedette.qr.checker import Checker
+    from vedette.qr.checker import shipped_checker
 
-    return Checker()
+    return shipped_checker()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from vedette.qr.judging.calibration import opinions
 from vedette.qr.judging.case import prepare
 from vedette.qr.judging.conclusion import conclude
 from vedette.qr.judging.features import FLAGS, HOST_BYTES, TAIL_BYTES, LinkView
-from vedette.qr.judging.tensors import tensors
+from vedette.qr.judging.tensors import numbered, tensors
 from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM, Label, Verdict
 from vedette.qr.reputation.lists import load_knowledge
 from vedette.qr.results import DETECTOR, Code, ScanReport, scan_report, unreadable_report
@@ -43,7 +44,7 @@ class LinkModel:
 
     def __init__(self, onnx: bytes, suffixes: Sequence[str]) -> None:
         self._network = Network(onnx)
-        self._suffixes = {suffix: index for index, suffix in enumerate(suffixes, start=1)}
+        self._suffixes = numbered(suffixes)
 
     def logits(self, views: Sequence[LinkView]) -> NDArray[np.float32]:
         """Shape (links, 2): for the whole link, and for its host alone."""
@@ -104,6 +105,12 @@ class Checker:
                     yield unreadable_report(payload, refusal)
                 else:
                     yield scan_report(payload, [Code(**vars(next(verdicts)), text=text)])
+
+
+@cache
+def shipped_checker() -> Checker:
+    """The one checker for the shipped bundle, loaded on first use."""
+    return Checker()
 
 
 def _refusal(payload: str) -> Reason | None:

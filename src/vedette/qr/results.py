@@ -6,10 +6,9 @@ from typing import Generic, TypeVar
 
 from vedette.core.report import Level, Reason, Report, Status
 from vedette.qr.judging.verdict import LEVELS, SEVERITY, Label, Verdict
+from vedette.qr.reading.found import Corners
 
 DETECTOR = "qr"
-
-Corners = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)

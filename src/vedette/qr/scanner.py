@@ -54,9 +54,9 @@ class Scanner:
     # Most files hold no code, and these imports cost more than scanning one does.
     @cached_property
     def _checker(self) -> "Checker":
-        from vedette.qr.checker import Checker
+        from vedette.qr.checker import Checker, shipped_checker
 
-        return Checker(self._model)
+        return shipped_checker() if self._model is None else Checker(self._model)
 
     @cached_property
     def _text_reader(self) -> "TextReader":

@@ -12,12 +12,12 @@ from vedette.qr.carriers.parts import Gap, Picture, Place
 from vedette.qr.carriers.unpack import unpack
 from vedette.qr.reading import found
 from vedette.qr.reading.codes import find_codes
+from vedette.qr.reading.found import Corners
 from vedette.qr.reading.sequence import join_parts
-from vedette.qr.results import Corners
 
 MAX_TEXT_CHARACTERS = 4000
 
-ReadText = Callable[[Image, Sequence[found.Corners]], list[str]]
+ReadText = Callable[[Image, Sequence[Corners]], list[str]]
 OnPicture = Callable[[Picture, found.Found], None]
 
 _FRAME = re.compile(r"frame \d+")
@@ -130,11 +130,11 @@ def _without_frame(place: Place) -> Place:
     return place[:-1] if place and _FRAME.fullmatch(place[-1]) else place
 
 
-def _in_original(picture: Picture, corners: found.Corners) -> found.Corners:
+def _in_original(picture: Picture, corners: Corners) -> Corners:
     return _moved(corners, picture.origin, picture.scale)
 
 
-def _moved(corners: found.Corners, origin: tuple[float, float], scale: float) -> found.Corners:
+def _moved(corners: Corners, origin: tuple[float, float], scale: float) -> Corners:
     left, top = origin
     a, b, c, d = ((round(left + x * scale), round(top + y * scale)) for x, y in corners)
     return a, b, c, d

@@ -8,6 +8,7 @@ from functools import cache
 from PIL.Image import Image
 
 from vedette.core.errors import InputError
+from vedette.core.inputs import too_large
 from vedette.core.limits import Limits
 from vedette.core.report import Reason
 from vedette.qr.carriers.parts import Gap, Picture, Place, Words, spell_out
@@ -102,10 +103,7 @@ class Scope:
     def check_size(self, n_bytes: int) -> None:
         """Refuse a file or part that is over the limit."""
         if n_bytes > self.limits.max_bytes:
-            raise InputError(
-                "input.too_large",
-                f"The file is larger than {self.limits.max_bytes:,} bytes; raise --max-bytes.",
-            )
+            raise too_large(self.limits.max_bytes)
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,12 @@ def conclude(
     else:
         own, link, opinion = worst
         host = (link if case.meaning else case.links[0]).address.host
-        domain = _shown_link(case, link, own).address.domain
+        shown = _shown_link(case, link, own)
+        domain = shown.address.domain
         if opinion and opinion.link >= WARNING_FROM:
             findings += _resemblance(link, opinion, abused_suffixes)
         elif label is Label.SAFE:
-            findings.append(_all_clear(_shown_link(case, link, own)))
+            findings.append(_all_clear(shown))
     findings.sort(key=_WEIGHT, reverse=True)
     reasons = tuple(Reason(f.code, f.message) for f in dict.fromkeys(findings))
     kind, summary = (case.meaning.kind, case.meaning.summary) if case.meaning else _opens(domain)

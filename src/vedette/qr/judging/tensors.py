@@ -30,6 +30,11 @@ _NAME = NAME.encode()
 _LOGARITHMS = tuple((np.log1p(np.arange(256)) * 2 - 2).tolist())
 
 
+def numbered(suffixes: Sequence[str]) -> dict[str, int]:
+    """Each suffix's row in the network's table. Row 0 is for unknown ones."""
+    return {suffix: index for index, suffix in enumerate(suffixes, start=1)}
+
+
 def tensors(views: Sequence[LinkView], suffixes: Mapping[str, int]) -> dict[str, NDArray[Any]]:
     """The network's inputs for a batch. No link's result depends on the others in it.
 

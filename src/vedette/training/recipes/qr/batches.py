@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from vedette.qr.judging.tensors import tensors
+from vedette.qr.judging.tensors import numbered, tensors
 from vedette.training.loop import Batch
 from vedette.training.recipes.qr.examples import Example
 from vedette.training.recipes.qr.network import Links
@@ -26,7 +26,7 @@ class Pool:
     """Examples, from which epochs are drawn."""
 
     def __init__(self, examples: Sequence[Example], suffixes: Sequence[str]) -> None:
-        self._vocabulary = {suffix: index for index, suffix in enumerate(suffixes, start=1)}
+        self._vocabulary = numbered(suffixes)
         self._views = [example.view for example in examples]
         self.phishing = np.array([example.phishing for example in examples])
         self._presumed = np.array([example.presumed for example in examples])
