@@ -18,7 +18,7 @@ from vedette import qr
 from vedette.core.bundle import MANIFEST
 from vedette.training.metrics import grouped_interval, recall_at
 from vedette.training.recipes.qr import recipe
-from vedette.training.recipes.qr.settings import Settings
+from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.table import LabelledLink, read_links
 
 

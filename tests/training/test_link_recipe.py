@@ -8,10 +8,10 @@ import pytest
 from tests.cli.running import vedette
 from vedette import qr
 from vedette.qr.reputation.lists import load_knowledge
-from vedette.training.recipes.qr import examples
 from vedette.training.recipes.qr.evaluation import evaluate
+from vedette.training.recipes.qr.link import examples
+from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.recipe import read_lists
-from vedette.training.recipes.qr.settings import Settings
 from vedette.training.recipes.qr.table import LabelledLink, read_links
 
 TINY = {"cnn_epochs": 1, "cnn_channels": 8, "gram_epochs": 2, "gram_bits": 12}

@@ -5,7 +5,7 @@ import pytest
 from pyarrow import parquet
 
 from vedette.core.errors import DataError
-from vedette.training.recipes.qr.settings import read_settings
+from vedette.training.recipes.qr.link.settings import read_settings
 from vedette.training.recipes.qr.table import LabelledLink, read_links
 
 EXPECTED = [

@@ -15,7 +15,7 @@ from vedette.cli.lines import read_lines
 from vedette.cli.text import printable
 from vedette.qr.checker import MAX_PAYLOAD_CHARACTERS, Checker
 from vedette.training.recipes.qr import evaluation
-from vedette.training.recipes.qr.settings import Settings, read_settings
+from vedette.training.recipes.qr.link.settings import Settings, read_settings
 from vedette.training.recipes.qr.table import read_links, require_both_labels
 
 

@@ -25,12 +25,17 @@ from vedette.qr.results import DETECTOR
 from vedette.training.calibration import calibrate
 from vedette.training.export import to_onnx
 from vedette.training.loop import Epoch
-from vedette.training.recipes.qr import examples
-from vedette.training.recipes.qr.batches import Pool, links_of
 from vedette.training.recipes.qr.card import CARD_FILE, write_card
-from vedette.training.recipes.qr.fitting import build_members, catching_up, fit_blend, fit_member
-from vedette.training.recipes.qr.network import LinkNetwork
-from vedette.training.recipes.qr.settings import Settings
+from vedette.training.recipes.qr.link import examples
+from vedette.training.recipes.qr.link.batches import Pool, links_of
+from vedette.training.recipes.qr.link.fitting import (
+    build_members,
+    catching_up,
+    fit_blend,
+    fit_member,
+)
+from vedette.training.recipes.qr.link.network import LinkNetwork
+from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.table import LabelledLink, require_both_labels
 
 # The false alarms allowed are 1% and 0.1%. WARNING uses two thirds of its allowance. BLOCK uses one

@@ -11,8 +11,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 from vedette.qr.judging.tensors import GRAM_BITS
 from vedette.training.loop import Batch, Epoch, Schedule, Task, fit
 from vedette.training.metrics import low_alarm_recall
-from vedette.training.recipes.qr.batches import Pool, links_of
-from vedette.training.recipes.qr.network import (
+from vedette.training.recipes.qr.link.batches import Pool, links_of
+from vedette.training.recipes.qr.link.network import (
     AGAINST_POPULAR,
     HOST,
     LINK,
@@ -21,7 +21,7 @@ from vedette.training.recipes.qr.network import (
     GramModel,
     LinkNetwork,
 )
-from vedette.training.recipes.qr.settings import Settings
+from vedette.training.recipes.qr.link.settings import Settings
 
 _HOST_LOSS_WEIGHT = 0.5
 _CATCH_UP_RATE = 0.3

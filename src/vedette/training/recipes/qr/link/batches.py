@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from vedette.qr.judging.tensors import numbered, tensors
 from vedette.training.loop import Batch
-from vedette.training.recipes.qr.examples import Example
-from vedette.training.recipes.qr.network import Links
+from vedette.training.recipes.qr.link.examples import Example
+from vedette.training.recipes.qr.link.network import Links
 
 _UNKNOWN_SUFFIX_SHARE = 0.02
 """Hiding a suffix now and then teaches the model what to make of one that it has never seen."""

@@ -11,8 +11,8 @@ from vedette.qr.judging.address import read_address
 from vedette.qr.judging.case import prepare
 from vedette.qr.judging.features import POPULARITY_BITS, LinkView
 from vedette.qr.judging.knowledge import Knowledge
-from vedette.training.recipes.qr.settings import Settings
-from vedette.training.recipes.qr.synthetic import honest_links
+from vedette.training.recipes.qr.link.settings import Settings
+from vedette.training.recipes.qr.link.synthetic import honest_links
 from vedette.training.recipes.qr.table import LabelledLink
 
 _VALIDATION_PERCENT = 15

@@ -1,0 +1,1 @@
+"""The link model: it judges a link from its text alone."""
