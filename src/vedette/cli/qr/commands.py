@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli import options
+from vedette.cli.evaluate import add_evaluate
 from vedette.core.limits import DEFAULT_LIMITS
 
 app = typer.Typer(no_args_is_help=True, help="Find QR codes and say whether they are phishing.")
@@ -138,14 +139,4 @@ def train(
     training.train(data, out, settings, lists, honest_hosts, notes)
 
 
-@app.command()
-def evaluate(
-    data: _Table,
-    split: Annotated[str, Option(help="The rows to use, if the table has splits.")] = "test",
-    json: Annotated[bool, Option("--json", help="Write the figures as JSON.")] = False,
-    model: options.Model = None,
-) -> None:
-    """Measure recall and false alarms on labelled links."""
-    from vedette.cli.qr import training
-
-    training.evaluate(data, split, model, json=json)
+add_evaluate(app, "qr", "Parquet or CSV with url and label, or a folder with urls.parquet.")
