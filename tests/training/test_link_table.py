@@ -5,8 +5,9 @@ import pytest
 from pyarrow import parquet
 
 from vedette.core.errors import DataError
-from vedette.training.recipes.qr.link.settings import read_settings
+from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.table import LabelledLink, read_links
+from vedette.training.settings import read_settings
 
 EXPECTED = [
     LabelledLink("https://a.example/x,y", True, day=date(2025, 5, 1)),
@@ -59,4 +60,4 @@ def test_a_bad_table_is_refused_with_its_cause(tmp_path, content, message):
 def test_bad_settings_are_refused(tmp_path, content):
     (tmp_path / "s.json").write_text(content)
     with pytest.raises(DataError):
-        read_settings(tmp_path / "s.json")
+        read_settings(tmp_path / "s.json", Settings)

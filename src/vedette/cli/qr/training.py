@@ -8,8 +8,9 @@ from vedette.cli.extras import needs_extra
 from vedette.cli.lines import read_lines
 from vedette.cli.text import printable
 from vedette.qr.checker import MAX_PAYLOAD_CHARACTERS
-from vedette.training.recipes.qr.link.settings import Settings, read_settings
+from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.table import read_links
+from vedette.training.settings import read_settings
 
 
 def train(
@@ -21,7 +22,7 @@ def train(
     notes: Path | None,
 ) -> None:
     """Train a bundle, with progress on standard error."""
-    chosen = read_settings(settings) if settings else Settings()
+    chosen = read_settings(settings, Settings) if settings else Settings()
     with needs_extra("train"):
         links = read_links(data)
         from vedette.training.recipes.qr import recipe

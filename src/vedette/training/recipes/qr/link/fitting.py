@@ -47,20 +47,20 @@ def build_members(suffixes: int, settings: Settings) -> dict[str, Member]:
     epochs, seed = settings.gram_epochs, settings.seed
     return {
         "linear": Member(
-            GramModel(suffixes, bits, width=1, gain=3, dropout=0.2),
-            Schedule(epochs, learning_rate=5e-2, weight_decay=0.002, seed=seed, epsilon=3e-4),
+            GramModel(suffixes, bits, width=1, gain=3, dropout=settings.linear_dropout),
+            Schedule(epochs, settings.linear_rate, settings.linear_decay, seed, epsilon=3e-4),
             batch_size=1024,
             presumed=False,
         ),
         "bag": Member(
-            GramModel(suffixes, max(bits - 2, 1), width=8, gain=1, dropout=0.6),
-            Schedule(epochs, learning_rate=2e-2, weight_decay=0.01, seed=seed, epsilon=3e-5),
+            GramModel(suffixes, max(bits - 2, 1), width=8, gain=1, dropout=settings.bag_dropout),
+            Schedule(epochs, settings.bag_rate, settings.bag_decay, seed, epsilon=3e-5),
             batch_size=1024,
             presumed=True,
         ),
         "cnn": Member(
             ByteCnn(suffixes, max(settings.cnn_channels, 2), max(bits - 4, 2)),
-            Schedule(settings.cnn_epochs, learning_rate=3e-3, weight_decay=0.05, seed=seed),
+            Schedule(settings.cnn_epochs, settings.cnn_rate, settings.cnn_decay, seed),
             batch_size=256,
             presumed=True,
         ),

@@ -1,10 +1,6 @@
 """The recipe's settings. The defaults train the shipped model."""
 
-import json
-from dataclasses import dataclass, fields
-from pathlib import Path
-
-from vedette.core.errors import DataError
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -17,6 +13,17 @@ class Settings:
     gram_epochs: int = 5
     gram_bits: int = 20
     """The largest n-gram table has 2 to this power rows, 20 at most; the others shrink with it."""
+    cnn_rate: float = 3e-3
+    """The peak learning rate, as for the other two members."""
+    cnn_decay: float = 0.05
+    """AdamW's weight decay, as for the other two members."""
+    linear_rate: float = 5e-2
+    linear_decay: float = 0.002
+    linear_dropout: float = 0.2
+    """The share of a link's n-grams that are hidden in each step, as for the bag."""
+    bag_rate: float = 2e-2
+    bag_decay: float = 0.01
+    bag_dropout: float = 0.6
     half_life_years: float = 2.0
     """Phishing this much older than the newest is drawn half as often."""
     synthetic_share: float = 0.08
@@ -28,30 +35,6 @@ class Settings:
     popular_by_construction: tuple[str, ...] = ("crux_origin",)
     """Sources drawn from a popularity list, whose popularity must teach the model nothing."""
 
-
-def read_settings(path: Path) -> Settings:
-    """Settings from a JSON object."""
-    try:
-        given = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise DataError(f"Cannot read settings from {path}: {error}") from error
-    defaults = {field.name: field.default for field in fields(Settings)}
-    if not isinstance(given, dict) or given.keys() - defaults.keys():
-        raise DataError(f"{path} must be a JSON object with keys among: {', '.join(defaults)}.")
-    for name, value in given.items():
-        default = defaults[name]
-        if isinstance(default, tuple) and isinstance(value, list):
-            given[name] = tuple(map(str, value))
-        elif not _fits(value, default, may_be_zero=name == "seed" or name.endswith("_share")):
-            raise DataError(
-                f"{path}: {value!r} will not do for {name}, whose default is {default}."
-            )
-    return Settings(**given)
-
-
-def _fits(value: object, default: object, *, may_be_zero: bool) -> bool:
-    if isinstance(default, bool) or isinstance(value, bool):
-        return type(value) is type(default)
-    if not isinstance(value, int | float) or not isinstance(default, type(value) | float):
-        return False
-    return value > 0 or (may_be_zero and value == 0)
+    def __post_init__(self) -> None:
+        if max(self.linear_dropout, self.bag_dropout) >= 1:
+            raise ValueError("a dropout must be less than 1.")

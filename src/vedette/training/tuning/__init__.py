@@ -1,0 +1,1 @@
+"""Searches any recipe's settings in a stored Optuna study."""
