@@ -12,29 +12,20 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from vedette import qr
 from vedette.core.bundle import MANIFEST
-from vedette.training.metrics import grouped_interval, recall_at
+from vedette.training.evaluation.measuring import measure
+from vedette.training.evaluation.ranking import FALSE_ALARM_RATES
 from vedette.training.recipes.qr import recipe
+from vedette.training.recipes.qr.evaluation import link_outcomes
 from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.table import LabelledLink, read_links
 
 
 def recalls(links: Sequence[LabelledLink], checker: qr.Checker) -> str:
-    scores = np.array([report.score for report in checker.check_many(k.url for k in links)])
-    phishing = np.array([link.phishing for link in links])
-    groups = np.unique(np.array([link.group for link in links], object), return_inverse=True)[1]
-    cells = []
-    for rate in (0.01, 0.001):
-
-        def recall(rows: np.ndarray, rate: float = rate) -> float:
-            return recall_at(scores[rows], phishing[rows], rate)
-
-        low, high = grouped_interval(recall, groups, phishing)
-        cells.append(f"{recall(np.arange(len(links))):.1%} ({low:.1%} to {high:.1%})")
-    return " | ".join(cells)
+    figures = measure(link_outcomes(links, checker, "Links")[0]).figures
+    found = (figures[name] for name in FALSE_ALARM_RATES)
+    return " | ".join(f"{f.value:.1%} ({f.low:.1%} to {f.high:.1%})" for f in found)
 
 
 def main() -> None:

@@ -8,7 +8,8 @@ import pytest
 from tests.cli.running import vedette
 from vedette import qr
 from vedette.qr.reputation.lists import load_knowledge
-from vedette.training.recipes.qr.evaluation import evaluate
+from vedette.training.evaluation.measuring import measure
+from vedette.training.recipes.qr.evaluation import link_outcomes
 from vedette.training.recipes.qr.link import examples
 from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.recipe import read_lists
@@ -50,9 +51,9 @@ def knowledge():
 def test_a_trained_bundle_has_learned_its_data(bundle, tmp_path):
     unseen = write_table(tmp_path / "unseen.csv", synthetic_links(400, seed=1))
     done = vedette("qr", "evaluate", unseen, "--model", bundle, "--json")
-    figures = json.loads(done.stdout)["figures"]
-    assert figures["Phishing, WARNING or worse"]["value"] > 0.95
-    assert figures["Honest, WARNING or worse"]["value"] < 0.1
+    figures = json.loads(done.stdout)["sets"][0]["figures"]
+    assert figures["recall"]["value"] > 0.95
+    assert figures["false_alarms"]["value"] < 0.1
 
 
 def test_a_bundle_is_quantised_and_holds_no_checkpoint_or_row(bundle):
@@ -96,8 +97,8 @@ def test_extra_hosts_never_include_held_out_or_phishing_domains(knowledge):
 
 def test_the_shipped_model_keeps_its_false_alarm_rates_on_validation_links(shared_data):
     links = [link for link in read_links(shared_data / "urls") if link.split == "val"]
-    figures = evaluate(links, qr.Checker(), resamples=1).figures
-    assert figures["Honest, WARNING or worse"].value <= 0.007
-    assert figures["Honest, BLOCK"].value <= 0.0005
-    assert figures["Honest, UNVERIFIED"].value <= 0.05
-    assert figures["Phishing, WARNING or worse"].value >= 0.75
+    figures = measure(link_outcomes(links, qr.Checker(), "Links")[0], resamples=0).figures
+    assert figures["false_alarms"].value <= 0.007
+    assert figures["negative_alert"].value <= 0.0005
+    assert figures["negative_inconclusive"].value <= 0.05
+    assert figures["recall"].value >= 0.75

@@ -49,7 +49,8 @@ def render(
         "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>Vedette {detector} evaluation</title><style>{style}</style></head><body><main>"
-        f"<h1>Evaluation of vedette {detector}</h1><p>{_text(method)}</p>{body}</main></body></html>\n"
+        f"<h1>Evaluation of vedette {detector}</h1><p>{_text(method)}</p>{body}"
+        "</main></body></html>\n"
     )
 
 

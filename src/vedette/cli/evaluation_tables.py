@@ -99,11 +99,12 @@ def _figures(result: Evaluation) -> Table:
         if name in figures
     ]
     note = f"Flagged means {words.level(Level.REVIEW)} or {words.level(Level.ALERT)}."
-    if unmet := [r for r in FALSE_ALARM_RATES.values() if r * result.negatives < 1]:
+    unmet = [rate for rate in FALSE_ALARM_RATES.values() if rate * result.negatives < 1]
+    if unmet and "auc" in figures:
         note += (
             f" The {words.negative} rows are too few to show {max(unmet) * 100:g}% false alarms, "
             "so their highest score is that threshold."
-        ) * ("auc" in figures)
+        )
     return Table(_head(result, "Figure", "Value", "95% interval"), rows, note)
 
 
