@@ -93,7 +93,7 @@ class Outcomes:
             self.synthetic,
             self.truth[rows],
             self.answers.only(rows),
-            [self.groups[row] for row in np.flatnonzero(rows)],
+            [self.groups[row] for row in np.flatnonzero(rows).tolist()],
             ablations={name: answers.only(rows) for name, answers in self.ablations.items()},
             words=self.words,
             probability=self.probability,

@@ -67,8 +67,8 @@ def link_outcomes(links: Sequence[LabelledLink], checker: Checker, title: str) -
 def _slices(
     links: Sequence[LabelledLink], sources: NDArray[np.str_], domains: Sequence[str]
 ) -> dict[str, NDArray[np.bool_]]:
-    slices = {f"source {source}": sources == source for source in np.unique(sources) if source}
-    slices["sign-in pages"] = np.array([bool(_SIGN_IN.search(k.url)) for k in links], np.bool_)
+    slices = {"sign-in pages": np.array([bool(_SIGN_IN.search(k.url)) for k in links], np.bool_)}
+    slices |= {f"source {source}": sources == source for source in np.unique(sources) if source}
     endings = np.array([domain.rpartition(".")[2] for domain in domains])
     for ending, count in zip(*np.unique(endings, return_counts=True), strict=True):
         if len(ending) == 2 and ending.isalpha() and count >= _MIN_COUNTRY_ROWS:
