@@ -1,0 +1,1 @@
+"""Synthetic posters, signs, letters and mail screenshots."""

@@ -1,0 +1,1 @@
+"""Draw given words and a code as a picture. Nothing here sees a label."""
