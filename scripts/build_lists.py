@@ -22,8 +22,9 @@ from typing import Any
 from vedette.qr.judging.brands import MIN_EMBEDDED_LENGTH, Brand, Brands, words_of
 from vedette.qr.judging.domains import Domains
 from vedette.qr.judging.knowledge import Popularity
-from vedette.qr.reputation.lists import LISTS_FILE, POPULARITY_FILE, parse_url
-from vedette.qr.reputation.popularity import pack_popularity
+from vedette.qr.judging.lists import LISTS_FILE, POPULARITY_FILE
+from vedette.qr.judging.popularity import pack_popularity
+from vedette.qr.reputation.lists import parse_url
 
 OWN_LISTS = Path(__file__).parent / "lists"
 HONEST_HOSTS_FILE = "honest_hosts.txt"
@@ -204,6 +205,7 @@ def main() -> None:
     lists = {
         "sources": sources(arguments.archive),
         "services": list_services(own, popular),
+        "checkouts": sorted(own["checkout"]),
         "hosting": hosting,
         "brands": {
             group: {b.name: [" ".join(b.words), " ".join(b.domains)] for b in brands}

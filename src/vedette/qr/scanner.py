@@ -18,7 +18,7 @@ from vedette.qr.results import (
     scan_report,
     unreadable_report,
 )
-from vedette.qr.sightings import OnPicture, ReadText, Sighting, find_sightings
+from vedette.qr.sightings import OnPicture, Placed, ReadText, find_sightings
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -70,9 +70,9 @@ class Scanner:
         if isinstance(outcome, Reason):
             return unreadable_report(name, outcome, sha256)
         sightings, gaps = outcome
-        verdicts = self._checker.judge([s.payload for s in sightings]) if sightings else []
+        verdicts = self._checker.judge([s.sighting for s in sightings]) if sightings else []
         codes = [
-            Code(**vars(verdict), text=seen.text, place=seen.place, corners=seen.corners)
+            Code(**vars(verdict), text=seen.sighting.text, place=seen.place, corners=seen.corners)
             for verdict, seen in zip(verdicts, sightings, strict=True)
         ]
         return scan_report(name, codes, gaps, sha256)
@@ -83,7 +83,7 @@ class Scanner:
         if isinstance(outcome, Reason):
             return unreadable_report(name, outcome, sha256)
         sightings, gaps = outcome
-        codes = [Decoded(seen.payload, seen.place, seen.corners) for seen in sightings]
+        codes = [Decoded(seen.sighting.payload, seen.place, seen.corners) for seen in sightings]
         return decode_report(name, codes, gaps, sha256)
 
     def _read_text(self, image: "Image", codes: "Sequence[Corners]") -> list[str]:
@@ -91,7 +91,7 @@ class Scanner:
 
     def _search(
         self, source: Source, read_text: ReadText | None, on_picture: OnPicture | None
-    ) -> tuple[str, str | None, tuple[list[Sighting], list[Reason]] | Reason]:
+    ) -> tuple[str, str | None, tuple[list[Placed], list[Reason]] | Reason]:
         if isinstance(source, bytes | bytearray | memoryview):
             source = Input("(bytes)", bytes(source))
         elif not isinstance(source, Input):

@@ -1,5 +1,6 @@
 """Every code in one input, with its place and the words around it."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,18 +9,21 @@ from PIL.Image import Image
 
 from vedette.core.limits import Limits
 from vedette.core.report import Reason
-from vedette.qr.carriers.parts import Gap, Picture, Place
+from vedette.qr.carriers.parts import Gap, Picture, Place, spell_out
 from vedette.qr.carriers.unpack import unpack
+from vedette.qr.judging.sighting import MAX_TEXT_CHARACTERS, Sighting, lying_on_another
 from vedette.qr.reading import found
 from vedette.qr.reading.codes import find_codes
 from vedette.qr.reading.found import Corners
 from vedette.qr.reading.sequence import join_parts
-
-MAX_TEXT_CHARACTERS = 4000
+from vedette.qr.reading.surroundings import surroundings
 
 ReadText = Callable[[Image, Sequence[Corners]], list[str]]
 OnPicture = Callable[[Picture, found.Found], None]
 
+_LEAST_PAGE_CHARACTERS = 80
+_ROOM_FOR_WORDS = 1.6
+"""A picture of this many sides of its code holds more than the quiet zone."""
 _FRAME = re.compile(r"frame \d+")
 _UNREAD = Reason(
     "qr.code_unreadable",
@@ -28,13 +32,12 @@ _UNREAD = Reason(
 
 
 @dataclass(frozen=True)
-class Sighting:
-    """A payload, and where it was seen."""
+class Placed:
+    """A sighting, and where it was."""
 
-    payload: str
+    sighting: Sighting
     place: str
     corners: Corners
-    text: str
 
 
 @dataclass
@@ -42,7 +45,7 @@ class _Search:
     name: str
     read_text: ReadText | None
     codes: list[found.Code] = field(default_factory=list)
-    contexts: list[tuple[Place, str]] = field(default_factory=list)
+    contexts: list[tuple[Place, Sighting]] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     seen: dict[tuple[Place, str, found.Part | None], list[Corners]] = field(default_factory=dict)
     unread: list[tuple[Place, Corners]] = field(default_factory=list)
@@ -52,40 +55,45 @@ class _Search:
         place = _without_frame(picture.place)
         placed = [replace(c, corners=_in_original(picture, c.corners)) for c in in_picture.codes]
         new = [
-            code
-            for code in placed
+            index
+            for index, code in enumerate(placed)
             if not any(
                 place != picture.place or _same_spot(code.corners, corners)
                 for corners in self.seen.get((place, code.payload, code.part), ())
             )
         ]
-        for code, text in zip(new, self._texts(picture, new), strict=True):
+        on_another = lying_on_another([(c.payload, c.corners) for c in placed]) if new else []
+        for index, text in zip(new, self._texts(picture, [placed[i] for i in new]), strict=True):
+            code, in_pixels = placed[index], in_picture.codes[index].corners
+            around = surroundings(picture.image, in_pixels) if self.read_text else b""
+            sighting = Sighting(code.payload, text[:MAX_TEXT_CHARACTERS], around, on_another[index])
             self.seen.setdefault((place, code.payload, code.part), []).append(code.corners)
             self.codes.append(code)
-            self.contexts.append((picture.place, text[:MAX_TEXT_CHARACTERS]))
+            self.contexts.append((picture.place, sighting))
         self.unread += [(place, _in_original(picture, corners)) for corners in in_picture.unread]
 
     def _texts(self, picture: Picture, codes: list[found.Code]) -> list[str]:
         if not codes or self.read_text is None:
             return [""] * len(codes)
-        if (text := picture.text) is not None:
-            return [text] * len(codes)
+        beside = picture.text or ""
+        if beside and not _may_hold_more_words(picture, codes):
+            return [beside] * len(codes)
         picture = picture.whole() if picture.whole else picture
         (left, top), zoom = picture.origin, 1 / picture.scale
         outlines = [_moved(code.corners, (-left * zoom, -top * zoom), zoom) for code in codes]
-        return self.read_text(picture.image, outlines)
+        return [_both(text, beside) for text in self.read_text(picture.image, outlines)]
 
-    def sightings(self) -> list[Sighting]:
+    def sightings(self) -> list[Placed]:
         """The codes, with structured-append sets joined."""
         sightings = []
         for joined in join_parts(self.codes):
-            place, text = self.contexts[joined.members[0]]
+            place, sighting = self.contexts[joined.members[0]]
             if joined.missing:
                 message = f"A code is split into parts, and {joined.missing} of them did not show."
                 self.gaps.append(Gap(place, Reason("qr.parts_missing", message)))
             corners = self.codes[joined.members[0]].corners
             where = " > ".join((self.name, *place))
-            sightings.append(Sighting(joined.payload, where, corners, text))
+            sightings.append(Placed(replace(sighting, payload=joined.payload), where, corners))
         return sightings
 
     def reasons(self) -> list[Reason]:
@@ -109,7 +117,7 @@ def find_sightings(
     passwords: Sequence[str],
     read_text: ReadText | None = None,
     on_picture: OnPicture | None = None,
-) -> tuple[list[Sighting], list[Reason]]:
+) -> tuple[list[Placed], list[Reason]]:
     """The codes of an input, and why any part went unexamined. Raises `InputError` if all did.
 
     Without `read_text`, no words are gathered.
@@ -124,6 +132,21 @@ def find_sightings(
         if on_picture and (in_picture.codes or in_picture.unread):
             on_picture(part, in_picture)
     return search.sightings(), search.reasons()
+
+
+def _may_hold_more_words(picture: Picture, codes: list[found.Code]) -> bool:
+    """Lures are often drawn into the picture, out of a mail filter's sight."""
+    if picture.whole:
+        return len(spell_out(picture.page_words)) < _LEAST_PAGE_CHARACTERS
+    side = max(math.dist(*code.corners[:2]) for code in codes) / picture.scale
+    return max(picture.image.size) > _ROOM_FOR_WORDS * side
+
+
+def _both(read: str, beside: str) -> str:
+    """The lines that only OCR found, then the carrier's own text."""
+    known = "".join(beside.split())
+    lines = [line for line in read.splitlines() if "".join(line.split()) not in known]
+    return "\n".join(filter(None, (*lines, beside)))
 
 
 def _without_frame(place: Place) -> Place:

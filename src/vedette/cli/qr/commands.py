@@ -7,18 +7,10 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli import options
-from vedette.cli.evaluate import add_evaluate
+from vedette.cli.qr.training import add_training
 from vedette.core.limits import DEFAULT_LIMITS
 
 app = typer.Typer(no_args_is_help=True, help="Find QR codes and say whether they are phishing.")
-
-_Table = Annotated[
-    Path,
-    Argument(
-        metavar="DATA",
-        help="Parquet or CSV with the columns url and label, or a folder with urls.parquet.",
-    ),
-]
 
 
 @app.command()
@@ -100,7 +92,8 @@ def check(
 
     from vedette.cli.lines import read_lines
     from vedette.cli.qr import output
-    from vedette.qr.checker import MAX_PAYLOAD_CHARACTERS, Checker
+    from vedette.qr.checker import Checker
+    from vedette.qr.judging.judge import MAX_PAYLOAD_CHARACTERS
 
     form = output.choose_form(json=json, csv=csv)
     lists = [
@@ -115,28 +108,4 @@ def check(
     raise typer.Exit(output.finish(tally))
 
 
-@app.command()
-def train(
-    data: _Table,
-    out: Annotated[Path, Option(metavar="DIR", help="Where the bundle goes.")],
-    settings: Annotated[
-        Path | None, Option(metavar="FILE", help="JSON that overrides the recipe's settings.")
-    ] = None,
-    lists: Annotated[
-        Path | None, Option(metavar="DIR", help="Lists to use in place of the shipped ones.")
-    ] = None,
-    honest_hosts: Annotated[
-        Path | None, Option(metavar="FILE", help="More honest hosts to learn from, one a line.")
-    ] = None,
-    notes: Annotated[
-        Path | None,
-        Option(metavar="FILE", exists=True, dir_okay=False, help="Markdown to add to the card."),
-    ] = None,
-) -> None:
-    """Train a link model. An interrupted run resumes."""
-    from vedette.cli.qr import training
-
-    training.train(data, out, settings, lists, honest_hosts, notes)
-
-
-add_evaluate(app, "qr", "Parquet or CSV with url and label, or a folder with urls.parquet.")
+add_training(app)

@@ -16,6 +16,7 @@ from vedette.cli.qr.wording import (
     headline,
     input_reasons,
     shown_payload,
+    shown_shares,
     shown_words,
 )
 from vedette.cli.text import shown_name
@@ -126,6 +127,7 @@ def _code(report: AnyReport, code: Code) -> str:
         "Found in": shown_name(code.place or "") if code.place != report.input else "",
         "Beside it": shown_words(report, code),
         "Score": f"{code.score:.3f}",
+        "From": shown_shares(code),
     }
     rows = "".join(f"<dt>{k}</dt><dd>{escape(value)}</dd>" for k, value in facts.items() if value)
     badge = f"{_badge(code.label)} " if len(report.details.codes) > 1 else ""

@@ -10,6 +10,7 @@ from vedette.cli.qr.wording import (
     headline,
     input_reasons,
     shown_payload,
+    shown_shares,
     shown_words,
 )
 from vedette.cli.text import shown_name
@@ -88,6 +89,8 @@ class Terminal:
             yield _Line("beside it", words, "dim")
         # Rounded down, so that a score never seems to reach a threshold that it did not.
         yield _Line("score", f"{int(code.score * 100 + 1e-9) / 100:.2f}")
+        if code.shares:
+            yield _Line("from", shown_shares(code))
         for reason in code.reasons:
             yield _Line("-", harmless(reason.message))
 

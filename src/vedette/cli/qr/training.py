@@ -1,41 +1,110 @@
-"""Runs `train`."""
+"""The commands that make and measure QR bundles."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
+from typer import Argument, Option
 
+from vedette.cli.evaluate import add_evaluate
 from vedette.cli.extras import needs_extra
-from vedette.cli.lines import read_lines
-from vedette.cli.text import printable
-from vedette.qr.checker import MAX_PAYLOAD_CHARACTERS
-from vedette.training.recipes.qr.link.settings import Settings
-from vedette.training.recipes.qr.table import read_links
-from vedette.training.settings import read_settings
+from vedette.cli.tune import add_tune
+
+_LINKS = "Parquet or CSV with the columns url and label, or a folder with urls.parquet."
+_DATA = "Labelled links, texts or pictures: tables, or folders that hold them."
+
+
+def add_training(app: typer.Typer) -> None:
+    """Register them among the QR commands."""
+    app.command()(train)
+    add_tune(app, "qr", _LINKS)
+    add_evaluate(app, "qr", _DATA)
+    app.command()(posters)
 
 
 def train(
-    data: Path,
-    out: Path,
-    settings: Path | None,
-    lists: Path | None,
-    honest_hosts: Path | None,
-    notes: Path | None,
+    data: Annotated[list[Path], Argument(metavar="DATA", help=_DATA)],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the bundle goes.")],
+    preset: Annotated[
+        Literal["default", "paper"], Option(help="What ships, or the method as published.")
+    ] = "default",
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="Build on this bundle, not on the shipped one.")
+    ] = None,
+    settings: Annotated[
+        Path | None, Option(metavar="FILE", help="JSON that overrides the recipe's settings.")
+    ] = None,
+    lists: Annotated[
+        Path | None, Option(metavar="DIR", help="Lists to use in place of the shipped ones.")
+    ] = None,
+    honest_hosts: Annotated[
+        Path | None, Option(metavar="FILE", help="More honest hosts to learn from, one a line.")
+    ] = None,
+    notes: Annotated[
+        Path | None,
+        Option(metavar="FILE", exists=True, dir_okay=False, help="Markdown to add to the card."),
+    ] = None,
 ) -> None:
-    """Train a bundle, with progress on standard error."""
+    """Train a bundle. A model for which DATA has nothing is kept. An interrupted run resumes."""
+    from vedette.cli.lines import read_lines
+    from vedette.cli.text import printable
+    from vedette.qr.judging.judge import MAX_PAYLOAD_CHARACTERS
+    from vedette.training.recipes.qr.material import read_material
+    from vedette.training.recipes.qr.settings import Settings
+    from vedette.training.settings import read_settings
+
+    if preset == "paper":
+        if model or lists or honest_hosts or notes:
+            raise typer.BadParameter("The paper preset takes only DATA, --out and --settings.")
+        with needs_extra("pretrained"):
+            from vedette.training.recipes.qr.paper import recipe as paper
+
+            paper.train(read_material(data, _tell).seen, out, settings, _tell)
+        typer.echo(f"The bundle is in {printable(str(out))}. Measure it with evaluate --model.")
+        return
+
     chosen = read_settings(settings, Settings) if settings else Settings()
-    with needs_extra("train"):
-        links = read_links(data)
+    hosts = list(read_lines(str(honest_hosts), MAX_PAYLOAD_CHARACTERS)) if honest_hosts else []
+    with needs_extra("pretrained" if chosen.text_encoder else "train"):
+        material = read_material(data, _tell)
         from vedette.training.recipes.qr import recipe
 
-    recipe.train(
-        links,
-        out,
-        settings=chosen,
-        lists=recipe.read_lists(lists),
-        honest_hosts=list(
-            read_lines(str(honest_hosts), MAX_PAYLOAD_CHARACTERS) if honest_hosts else ()
-        ),
-        notes=notes.read_text(encoding="utf-8", errors="replace") if notes else "",
-        tell=lambda message: typer.echo(message, err=True),
-    )
+        recipe.train(
+            material,
+            out,
+            settings=chosen,
+            base=model,
+            lists=lists,
+            honest_hosts=hosts,
+            notes=notes.read_text(encoding="utf-8", errors="replace") if notes else "",
+            tell=_tell,
+        )
     typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
+
+
+def posters(
+    data: Annotated[
+        list[Path], Argument(metavar="DATA", help="Labelled links, and labelled texts if any.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the pictures and labels.csv go.")],
+    count: Annotated[int, Option(min=10, metavar="N", help="Pictures in all splits.")] = 10_000,
+    adversarial: Annotated[
+        int, Option(min=0, metavar="N", help="Pictures in each of the four adversarial sets.")
+    ] = 2000,
+    seed: Annotated[int, Option(min=0, metavar="N", help="The same seed draws the same.")] = 0,
+) -> None:
+    """Draw synthetic labelled posters, signs, letters and mails for train and evaluate."""
+    from vedette.cli.text import printable
+    from vedette.training.recipes.qr.material import read_material
+
+    with needs_extra("train"):
+        from vedette.training.recipes.qr.posters.generator import generate
+
+        generate(read_material(data, _tell), out, count, adversarial, seed, _tell)
+    typer.echo(f"The pictures are in {printable(str(out))}.")
+
+
+def _tell(message: str) -> None:
+    from vedette.cli.text import printable
+
+    typer.echo(printable(message), err=True)

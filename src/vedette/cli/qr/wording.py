@@ -53,6 +53,12 @@ def input_reasons(report: AnyReport) -> list[Reason]:
     return [r for r in report.reasons if r not in told and r.code != "qr.not_judged"]
 
 
+def shown_shares(code: Code) -> str:
+    """How much of a warning each input caused, such as "link 62%, words 38%, ..."."""
+    shares = sorted((code.shares or {}).items(), key=lambda share: -share[1])
+    return ", ".join(f"{source} {share:.0%}" for source, share in shares)
+
+
 def harmless(text: str) -> str:
     """A sentence whose links cannot be clicked and whose characters only show."""
     return defang(printable(text))

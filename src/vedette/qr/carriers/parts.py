@@ -36,6 +36,8 @@ class Picture:
     origin: tuple[float, float] = (0.0, 0.0)
     whole: "Callable[[], Picture] | None" = None
     """For an area of a page: draws all of the page, for OCR. Call it before the next picture."""
+    page_words: Words = None
+    """For an area of a page: those of `words` that the page itself holds."""
 
     @property
     def text(self) -> str | None:

@@ -1,15 +1,23 @@
-"""From the network's logits to scores whose thresholds mean a known false-alarm rate."""
+"""From a network's logits to values whose thresholds mean a known false-alarm rate."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-
-from vedette.qr.judging.conclusion import Opinion
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 
-def opinions(logits: NDArray[Any], calibration: Mapping[str, Sequence[float]]) -> list[Opinion]:
-    """Map logits of shape (links, 2) along the bundle's rising, piecewise linear curve."""
-    scores = np.interp(logits, calibration["logits"], calibration["scores"])
-    return list(map(Opinion._make, scores.tolist()))
+@dataclass(frozen=True)
+class Curve:
+    """A rising, piecewise linear curve that is flat beyond its ends."""
+
+    logits: Sequence[float]
+    values: Sequence[float]
+
+    def __call__(self, logit: float) -> float:
+        logits, values = self.logits, self.values
+        after = bisect_right(logits, logit)
+        if after == 0:
+            return values[0]
+        if after == len(logits):
+            return values[-1]
+        share = (logit - logits[after - 1]) / (logits[after] - logits[after - 1])
+        return values[after - 1] + share * (values[after] - values[after - 1])

@@ -48,6 +48,12 @@ class Case:
     findings: list[Finding] = field(default_factory=list)
     """Those that belong to no one link."""
 
+    @property
+    def destination(self) -> Link | None:
+        """The first link that does more than forward, and never one that it merely names."""
+        sites = (link for link in self.links if not link.only_forwards)
+        return next(sites, self.links[-1] if self.links else None)
+
 
 def prepare(payload: str, knowledge: Knowledge) -> Case:
     """Examine a payload, and each link that it mentions or forwards to."""

@@ -1,75 +1,63 @@
 """The second half of a judgement: from findings and the model's scores to a verdict."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
 from vedette.core.report import Reason
 from vedette.qr.judging.case import Case
-from vedette.qr.judging.findings import Finding, Weight
+from vedette.qr.judging.findings import Finding, Source, Weight
 from vedette.qr.judging.impersonation import LURE
-from vedette.qr.judging.knowledge import Popularity, Service
+from vedette.qr.judging.knowledge import Popularity
 from vedette.qr.judging.links import Link
+from vedette.qr.judging.scoring import Opinion, score_of, shares_of
 from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM, Label, Verdict
 
-FLOORS = {
-    Weight.HINT: 0.0,
-    Weight.NOTE: 0.0,
-    Weight.UNVERIFIED: 0.3,
-    Weight.WARNING: 0.65,
-    Weight.BLOCK: 0.9,
-}
-"""The least that a payload with such a finding scores."""
-
-_WEIGHT = attrgetter("weight")
+_WEIGHT = attrgetter("weight", "lift")
 _NO_LINK = Finding(Weight.NOTE, "qr.no_link", "It holds no link, so nothing opens in a browser.")
 
 
-class Opinion(NamedTuple):
-    """The model's calibrated scores for one link."""
-
-    link: float
-    host: float
-    """For the host alone."""
-
-
 def conclude(
-    payload: str, case: Case, opinions: Iterator[Opinion], abused_suffixes: Collection[str]
+    payload: str,
+    case: Case,
+    opinions: Iterator[Opinion],
+    abused_suffixes: Collection[str],
+    context: Sequence[Finding] = (),
 ) -> Verdict:
-    """The worst of a case decides. Takes one of `opinions` for each link that has a view."""
-    score = _floor(case.findings)
-    findings = list(case.findings)
-    worst: tuple[float, Link, Opinion | None] | None = None
-    for link in case.links:
-        opinion = next(opinions) if link.view else None
-        own = max(_floor(link.findings), opinion.link if opinion else 0.0)
-        # Harmless hints about one link must not be told as grounds for another's warning.
-        findings += [f for f in link.findings if f.weight or own >= WARNING_FROM]
-        if worst is None or own > worst[0] or (own == worst[0] and _only_forwards(worst[1])):
-            worst = own, link, opinion
-        score = max(score, own)
+    """The worst of a case decides, and its context can only make that worse.
 
+    Takes one of `opinions` for each link that has a view.
+    """
+    findings = list(case.findings)
+    own, worst, opinion = -1.0, None, None
+    for link in case.links:
+        its_opinion = next(opinions) if link.view else None
+        its_score = score_of(its_opinion.link if its_opinion else 0.0, link.findings)
+        # Harmless hints about one link must not be told as grounds for another's warning.
+        findings += [f for f in link.findings if f.weight or its_score >= WARNING_FROM]
+        if worst is None or its_score > own or (its_score == own and worst.only_forwards):
+            own, worst, opinion = its_score, link, its_opinion
+
+    evidence = [*case.findings, *(worst.findings if worst else ()), *context]
+    score = max(own, score_of(opinion.link if opinion else 0.0, evidence))
+    flagged = score >= WARNING_FROM
+    findings += [finding for finding in context if finding.weight or flagged]
     label = _label(score, findings)
-    if worst is None:
-        host = domain = None
-        findings = findings or [_NO_LINK]
-    else:
-        own, link, opinion = worst
-        host = (link if case.meaning else case.links[0]).address.host
-        shown = _shown_link(case, link, own)
+    host = domain = None
+    if worst is not None:
+        host = (worst if case.meaning else case.links[0]).address.host
+        shown = worst if own >= WARNING_FROM else case.destination or worst
         domain = shown.address.domain
         if opinion and opinion.link >= WARNING_FROM:
-            findings += _resemblance(link, opinion, abused_suffixes)
+            findings += _resemblance(worst, opinion, abused_suffixes)
+        elif flagged and own < WARNING_FROM:
+            findings += [*shown.findings, *_unknown(shown)]
         elif label is Label.SAFE:
             findings.append(_all_clear(shown))
     findings.sort(key=_WEIGHT, reverse=True)
-    reasons = tuple(Reason(f.code, f.message) for f in dict.fromkeys(findings))
+    reasons = tuple(Reason(f.code, f.message) for f in dict.fromkeys(findings or [_NO_LINK]))
     kind, summary = (case.meaning.kind, case.meaning.summary) if case.meaning else _opens(domain)
-    return Verdict(payload, kind, summary, host, domain, label, score, reasons)
-
-
-def _floor(findings: list[Finding]) -> float:
-    return FLOORS[max(map(_WEIGHT, findings))] if findings else 0.0
+    shares = shares_of(opinion, evidence) if flagged else None
+    return Verdict(payload, kind, summary, host, domain, label, score, reasons, shares)
 
 
 def _label(score: float, findings: list[Finding]) -> Label:
@@ -79,17 +67,6 @@ def _label(score: float, findings: list[Finding]) -> Label:
         return Label.WARNING
     unverified = any(finding.weight is Weight.UNVERIFIED for finding in findings)
     return Label.UNVERIFIED if unverified else Label.SAFE
-
-
-def _only_forwards(link: Link) -> bool:
-    return link.address.service is Service.REDIRECTOR
-
-
-def _shown_link(case: Case, worst: Link, score: float) -> Link:
-    """A suspect link; failing that the first real site, never one that it merely names."""
-    if score >= WARNING_FROM:
-        return worst
-    return next((link for link in case.links if not _only_forwards(link)), worst)
 
 
 def _opens(domain: str | None) -> tuple[str, str]:
@@ -103,6 +80,13 @@ def _all_clear(link: Link) -> Finding:
         return Finding(Weight.NOTE, "qr.well_known", message)
     message = f"Nothing in the link looks like phishing. Check that {domain} is who you expect."
     return Finding(Weight.NOTE, "qr.no_signs", message)
+
+
+def _unknown(link: Link) -> Iterator[Finding]:
+    address = link.address
+    if address.popularity is Popularity.UNLISTED and not (address.numeric or address.service):
+        message = f"{address.domain} is not among the million or so best-known sites."
+        yield Finding(Weight.HINT, "qr.unknown_domain", message, Source.REPUTATION)
 
 
 def _resemblance(
@@ -120,9 +104,7 @@ def _resemblance(
     yield Finding(Weight.WARNING, code, message)
     if address.numeric:
         return
-    if address.popularity is Popularity.UNLISTED:
-        message = f"{address.domain} is not among the million or so best-known sites."
-        yield Finding(Weight.HINT, "qr.unknown_domain", message)
+    yield from _unknown(link)
     suffix = address.ownership.suffix
     if suffix in abused_suffixes and not address.ownership.hosted:
         message = f"Phishers often choose addresses that end in .{suffix}."

@@ -1,7 +1,7 @@
 """One observation about a payload, and how much it counts."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 
 
 class Weight(IntEnum):
@@ -17,6 +17,15 @@ class Weight(IntEnum):
     BLOCK = 4
 
 
+class Source(StrEnum):
+    """The input that a finding comes from."""
+
+    LINK = "link"
+    WORDS = "words"
+    PICTURE = "picture"
+    REPUTATION = "reputation"
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """A reason with its weight. The message never holds a secret from the payload."""
@@ -24,3 +33,6 @@ class Finding:
     weight: Weight
     code: str
     message: str
+    source: Source = Source.LINK
+    lift: float = 0.0
+    """What it adds to the log-odds of the score that everything else gives. Never negative."""

@@ -41,6 +41,8 @@ class Knowledge:
     popularity: Callable[[str], Popularity]
     services: Mapping[str, tuple[tuple[str, Service], ...]]
     """For each host, the path prefixes that make it a service, longest first."""
+    checkouts: frozenset[str]
+    """Hosts on which other businesses take orders, bookings and payments."""
     brands: Brands
     confusables: Mapping[int, str]
     """For `str.translate`: letters of other alphabets to the ASCII that they look like."""
@@ -53,3 +55,8 @@ class Knowledge:
                     return kind
             host = host.partition(".")[2]
         return None
+
+    def is_checkout(self, host: str) -> bool:
+        """Whether `host`, or a parent of it, is an ordering or payment service."""
+        labels = host.rstrip(".").split(".")
+        return any(".".join(labels[start:]) in self.checkouts for start in range(len(labels)))

@@ -38,6 +38,13 @@ class Link:
     findings: list[Finding]
     view: LinkView | None
     """The model's input; None where the string says nothing that a model should learn."""
+    allowed: bool = False
+    """The user vouches for the site, so the words around the code do not count against it."""
+
+    @property
+    def only_forwards(self) -> bool:
+        """Whether the site shows no page of its own."""
+        return self.address.service is Service.REDIRECTOR
 
 
 def examine_link(address: Address, tail: Tail, knowledge: Knowledge, *, settled: bool) -> Link:

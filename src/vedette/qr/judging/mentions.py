@@ -50,3 +50,8 @@ def refang(text: str) -> str:
     if "[" not in text and "xx" not in text and "XX" not in text:
         return text
     return _DEFANGED.sub(lambda match: match[1] or "http", text)
+
+
+def without_links(text: str) -> str:
+    """`text` with a space in place of everything that may be a link."""
+    return _MENTION.sub(" ", spaced_out(text)) if "." in text or ":" in text else text

@@ -1,33 +1,48 @@
 """Views of links as the arrays that the network takes, in training and in use."""
 
-from collections.abc import Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from itertools import chain
+from math import log1p
+from typing import Literal, NamedTuple
 
 from vedette.qr.judging.features import FLAGS, HOST_FLAG_COUNT, NAME, LinkView
 
 LONGEST_GRAM = 7
-GRAM_BITS = 20
-"""An n-gram is known by a hash of this many bits. 0 stands for padding."""
+"""The network reads byte n-grams up to this length."""
 
 # The columns of `facts`: counts and flags of the host, then those of the rest, then three more.
 SITE_FACTS = 5 + HOST_FLAG_COUNT
 LINK_FACTS = 7 + len(FLAGS)
 FLAG_COLUMNS = slice(5, 5 + len(FLAGS))
+FLAG_VALUE = 3.0
+"""More than 1, so that a flag holds its own among hundreds of learned inputs."""
 BARE, HOST_SCALE, TAIL_SCALE = range(LINK_FACTS, LINK_FACTS + 3)
 
-_WORD_BYTES = 8
-_MASKS = np.array([256**length - 1 for length in range(1, LONGEST_GRAM + 1)], np.uint64)
-# Powers of 2**64 over the golden ratio: odd, and different for each length in host and tail.
-_MULTIPLIERS = np.array(
-    [pow(0x9E3779B97F4A7C15, power, 2**64) for power in range(1, 2 * LONGEST_GRAM + 1)], np.uint64
-).reshape(2, LONGEST_GRAM)
-_SHIFT = np.uint64(64 - GRAM_BITS)
 _NAME = NAME.encode()
-_LOGARITHMS = tuple((np.log1p(np.arange(256)) * 2 - 2).tolist())
+_LOGARITHMS = tuple(log1p(count) * 2 - 2 for count in range(256))
+
+
+class Tensor(NamedTuple):
+    """An array that any ONNX runtime takes, with no numpy needed to make it."""
+
+    dtype: Literal["uint8", "int32", "float32"]
+    shape: tuple[int, ...]
+    data: bytes
+    """Row-major, in the machine's byte order."""
+
+
+def byte_rows(rows: Sequence[bytes], multiple: int = 1) -> Tensor:
+    """Rows padded with zeros to one length, which is a multiple of `multiple` and never 0."""
+    length = -(-max(1, *map(len, rows)) // multiple) * multiple
+    return Tensor("uint8", (len(rows), length), b"".join([r.ljust(length, b"\0") for r in rows]))
+
+
+def float_rows(rows: Sequence[Iterable[float]]) -> Tensor:
+    """Rows of numbers, all of one length."""
+    values = array("f", list(chain.from_iterable(rows)))
+    return Tensor("float32", (len(rows), len(values) // len(rows)), values.tobytes())
 
 
 def numbered(suffixes: Sequence[str]) -> dict[str, int]:
@@ -35,39 +50,18 @@ def numbered(suffixes: Sequence[str]) -> dict[str, int]:
     return {suffix: index for index, suffix in enumerate(suffixes, start=1)}
 
 
-def tensors(views: Sequence[LinkView], suffixes: Mapping[str, int]) -> dict[str, NDArray[Any]]:
-    """The network's inputs for a batch. No link's result depends on the others in it.
+def tensors(views: Sequence[LinkView], suffixes: Mapping[str, int]) -> dict[str, Tensor]:
+    """The link network's inputs for a batch. No link's result depends on the others in it.
 
-    `host` and `tail` are (links, length) bytes with 0 for padding, `host_grams` and `tail_grams`
-    (links, length, LONGEST_GRAM) the hashes of what starts at each of them, `suffix` (links) and
-    `facts` (links, columns).
+    `host` and `tail` are (links, length) bytes, `suffix` is (links) and `facts` (links, columns).
     """
-    host, host_grams = _encode([view.host for view in views], _MULTIPLIERS[0])
-    tail, tail_grams = _encode([view.tail for view in views], _MULTIPLIERS[1])
+    rows = array("i", [_suffix_index(view.suffix, suffixes) for view in views])
     return {
-        "host": host,
-        "host_grams": host_grams,
-        "tail": tail,
-        "tail_grams": tail_grams,
-        "suffix": np.array([_suffix_index(view.suffix, suffixes) for view in views], np.int64),
-        "facts": np.array([_facts(view) for view in views], np.float32),
+        "host": byte_rows([view.host for view in views]),
+        "tail": byte_rows([view.tail for view in views]),
+        "suffix": Tensor("int32", (len(views),), rows.tobytes()),
+        "facts": float_rows([_facts(view) for view in views]),
     }
-
-
-def _encode(
-    texts: list[bytes], multipliers: NDArray[np.uint64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    length = max(map(len, texts))
-    row = length + _WORD_BYTES
-    buffer = b"".join([text.ljust(row, b"\0") for text in texts])
-    # Overlapping 64-bit words, one at each byte, hold every n-gram in their low bytes.
-    words = np.ndarray((len(texts), length, 1), "<u8", buffer, strides=(row, 1, 1))
-    grams = (words & _MASKS).view(np.int64)
-    text = grams[..., 0].copy()
-    hashes = grams.view(np.uint64)
-    hashes *= multipliers
-    hashes >>= _SHIFT
-    return text, grams
 
 
 def _suffix_index(suffix: str, vocabulary: Mapping[str, int]) -> int:
@@ -99,5 +93,4 @@ def _facts(view: LinkView) -> tuple[float, ...]:
 
 @cache
 def _bits(flags: int) -> tuple[float, ...]:
-    """Three rather than one, so that a flag holds its own among hundreds of learned inputs."""
-    return tuple(3.0 * (flags >> index & 1) for index in range(len(FLAGS)))
+    return tuple(FLAG_VALUE * (flags >> index & 1) for index in range(len(FLAGS)))

@@ -45,3 +45,6 @@ class Verdict:
     label: Label
     score: float
     reasons: tuple[Reason, ...]
+    shares: dict[str, float] | None
+    """For WARNING and BLOCK, the parts of the score, summing to 1, that come from the `link`, the
+    `words`, the `picture` and `reputation`."""

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -95,7 +96,8 @@ def _read_page(document: pdfium.PdfDocument, index: int, scope: Scope) -> Findin
             math.ceil(width * zoom),
             math.ceil(height * zoom),
         )
-        with_text = scope.beside(lambda: _text(page))
+        page_words = cache(lambda: _text(page))
+        with_text = scope.beside(page_words)
         for area in areas:
             scope.budget.spend()
             closer = min(max(_AREA_SIDE / min(area.width, area.height), _MIN_ZOOM), _MAX_ZOOM)
@@ -105,7 +107,9 @@ def _read_page(document: pdfium.PdfDocument, index: int, scope: Scope) -> Findin
             picture = with_text.picture(
                 image, 1 / (zoom * closer), (area.left / zoom, area.top / zoom)
             )
-            yield replace(picture, whole=lambda: _whole(page, _LEGIBLE_SIDE, scope))
+            yield replace(
+                picture, whole=lambda: _whole(page, _LEGIBLE_SIDE, scope), page_words=page_words
+            )
         if min(width, height) > _MAX_SURVEYED_SIDE:
             # The modules of a code that fills such a page look like backgrounds to the survey.
             yield _whole(page, _FITTED_SIDE, with_text)

@@ -6,15 +6,17 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from vedette.qr.checker import arrays
 from vedette.qr.judging.tensors import numbered, tensors
 from vedette.training.loop import Batch
 from vedette.training.recipes.qr.link.examples import Example
-from vedette.training.recipes.qr.link.network import Links
+from vedette.training.recipes.qr.link.network import Hashing, Links
 
 _UNKNOWN_SUFFIX_SHARE = 0.02
 """Hiding a suffix now and then teaches the model what to make of one that it has never seen."""
 _MIN_STEPS, _MIN_BATCH = 100, 16
 _HOST_LENGTHS, _TAIL_LENGTHS = (20, 32), (17, 41)
+_HASHING = Hashing()
 
 
 def links_of(batch: Batch) -> Links:
@@ -60,7 +62,9 @@ class Pool:
         return (self._batch(rows[start : start + size]) for start in range(0, len(rows), size))
 
     def _batch(self, rows: NDArray[np.intp]) -> dict[str, torch.Tensor]:
-        batch = tensors([self._views[row] for row in rows.tolist()], self._vocabulary)
-        batch["phishing"] = self.phishing[rows].astype(np.float32)
-        batch["presumed"] = self._presumed[rows].astype(np.float32)
-        return {name: torch.from_numpy(column) for name, column in batch.items()}
+        inputs = arrays(tensors([self._views[row] for row in rows.tolist()], self._vocabulary))
+        return {
+            **_HASHING(*map(torch.tensor, inputs.values()))._asdict(),
+            "phishing": torch.tensor(self.phishing[rows]).float(),
+            "presumed": torch.tensor(self._presumed[rows]).float(),
+        }

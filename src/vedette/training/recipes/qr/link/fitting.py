@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 
-from vedette.qr.judging.tensors import GRAM_BITS
+from vedette.training.grams import GRAM_BITS
 from vedette.training.loop import Batch, Epoch, Schedule, Task, fit
 from vedette.training.metrics import low_alarm_recall
 from vedette.training.recipes.qr.link.batches import Pool, links_of

@@ -1,6 +1,6 @@
 """The link network: three members that err in different ways, and a blend of them.
 
-Every member takes the arrays of `judging.tensors` and gives (batch, 3) logits: for the link, for
+Every member takes `Links` and gives (batch, 3) logits: for the link, for
 its host alone, and for the host against the popular ones. Padding never changes a result.
 """
 
@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from vedette.qr.judging.features import FLAGS, HOST_FLAG_COUNT, NAME
 from vedette.qr.judging.tensors import (
     BARE,
     FLAG_COLUMNS,
-    GRAM_BITS,
+    FLAG_VALUE,
     HOST_SCALE,
     LINK_FACTS,
+    LONGEST_GRAM,
     SITE_FACTS,
     TAIL_SCALE,
 )
+from vedette.training.grams import Grams, Table, coarser
 
 LINK, HOST, AGAINST_POPULAR = range(3)
 
@@ -30,7 +31,7 @@ _HOST_MARGIN = 2.0
 
 
 class Links(NamedTuple):
-    """A batch, as `judging.tensors` describes it."""
+    """A batch, as `judging.tensors` describes it, with the hashes of its n-grams."""
 
     host: Tensor
     host_grams: Tensor
@@ -40,30 +41,20 @@ class Links(NamedTuple):
     facts: Tensor
 
 
+class Hashing(nn.Module):
+    """From the arrays of `judging.tensors` to `Links`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.host, self.tail = Grams(LONGEST_GRAM, 0), Grams(LONGEST_GRAM, 1)
+
+    def forward(self, host: Tensor, tail: Tensor, suffix: Tensor, facts: Tensor) -> Links:
+        host, tail = host.long(), tail.long()
+        return Links(host, self.host(host), tail, self.tail(tail), suffix.long(), facts)
+
+
 def _perceptron(inputs: int, hidden: int, outputs: int = 1) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
-
-
-class _Table(nn.Module):
-    """Embeddings that start near zero. With `padded`, row 0 stays zero."""
-
-    def __init__(self, rows: int, width: int, spread: float, *, padded: bool = False) -> None:
-        super().__init__()
-        weight = torch.randn(rows, width) * spread
-        weight[0] *= not padded
-        self.weight, self.padded = nn.Parameter(weight), padded
-
-    def forward(self, index: Tensor) -> Tensor:
-        if not self.training:
-            return functional.embedding(index, self.weight)
-        # Many times quicker to differentiate than `embedding`, for tables this narrow.
-        rows = self.weight.index_select(0, index.flatten()).view(*index.shape, -1)
-        return rows * (index > 0).unsqueeze(-1) if self.padded else rows
-
-
-def _coarser(grams: Tensor, bits: int) -> Tensor:
-    """Hashes for a table of 2**bits rows."""
-    return grams if bits == GRAM_BITS else torch.fmod(grams, 1 << bits)
 
 
 class _Tower(nn.Module):
@@ -72,15 +63,15 @@ class _Tower(nn.Module):
     def __init__(self, width: int, channels: int, bits: int) -> None:
         super().__init__()
         self.bits = bits
-        self.bytes = _Table(2 * _BYTE_VALUES, width, 1.0, padded=True)
-        self.grams = _Table(1 << bits, 8, 0.01, padded=True)
+        self.bytes = Table(2 * _BYTE_VALUES, width, 1.0, padded=True)
+        self.grams = Table(1 << bits, 8, 0.01, padded=True)
         self.gram_dropout = nn.Dropout1d(0.3)
         # In two dimensions, with a height of one, torch and onnxruntime both run faster.
         self.first = nn.Conv2d(width + 8, channels, (1, 5), padding=(0, 2))
         self.second = nn.Conv2d(channels, channels, (1, 3), padding=(0, 2), dilation=(1, 2))
 
     def forward(self, text: Tensor, grams: Tensor) -> Tensor:
-        four_grams = self.gram_dropout(self.grams(_coarser(grams[:, :, 3], self.bits)))
+        four_grams = self.gram_dropout(self.grams(coarser(grams[:, :, 3], self.bits)))
         x = torch.cat([self.bytes(text), four_grams], -1).unsqueeze(1).permute(0, 3, 1, 2)
         x = self.first(x).relu()
         present = (text > 0).to(x.dtype)[:, None, None]
@@ -96,7 +87,7 @@ class ByteCnn(nn.Module):
         super().__init__()
         self.host = _Tower(24, channels, bits)
         self.tail = _Tower(24, channels // 2, bits - 1)
-        self.suffix = _Table(suffixes + 1, _SUFFIX_WIDTH, 0.1)
+        self.suffix = Table(suffixes + 1, _SUFFIX_WIDTH, 0.1)
         self.dropout = nn.Dropout(0.1)
         self.site = nn.Linear(2 * channels + _SUFFIX_WIDTH + SITE_FACTS, channels)
         self.host_head = _perceptron(channels, 64)
@@ -126,15 +117,15 @@ class GramModel(nn.Module):
     def __init__(self, suffixes: int, bits: int, width: int, gain: float, dropout: float) -> None:
         super().__init__()
         self.bits, self.width, self.gain = bits, width, gain
-        self.grams = _Table(1 << bits, width, 0.01 if width > 1 else 0, padded=True)
+        self.grams = Table(1 << bits, width, 0.01 if width > 1 else 0, padded=True)
         self.dropout = nn.Dropout1d(dropout)
-        self.suffix = _Table(suffixes + 1, _SUFFIX_WIDTH, 0.1)
+        self.suffix = Table(suffixes + 1, _SUFFIX_WIDTH, 0.1)
         mixed = width if width > 1 else 0
         self.site_heads = _perceptron(_SUFFIX_WIDTH + SITE_FACTS + mixed, 64, 2)
         self.link_head = _perceptron(_SUFFIX_WIDTH + LINK_FACTS + 2 * mixed, 64)
 
     def _bag(self, grams: Tensor, scale: Tensor) -> Tensor:
-        rows: Tensor = self.dropout(self.grams(_coarser(grams.flatten(1), self.bits)))
+        rows: Tensor = self.dropout(self.grams(coarser(grams.flatten(1), self.bits)))
         return rows.sum(1) * (scale * self.gain)
 
     def forward(self, links: Links) -> Tensor:
@@ -164,10 +155,16 @@ class Blend(nn.Module):
 
 
 class LinkNetwork(nn.Module):
-    """Gives (batch, 2) logits: for the link, and for its host alone."""
+    """Gives (batch, 3) logits: for the link, its host alone, and the link were it well known."""
+
+    well_known: Tensor
 
     def __init__(self, members: dict[str, nn.Module]) -> None:
         super().__init__()
+        self.hashing = Hashing()
+        well_known = torch.full((TAIL_SCALE + 1,), -torch.inf)
+        well_known[FLAG_COLUMNS][[FLAGS.index("listed"), FLAGS.index("visited")]] = FLAG_VALUE
+        self.register_buffer("well_known", well_known, persistent=False)
         self.members = nn.ModuleDict(members)
         self.link_blend = Blend(3 * len(members) + len(FLAGS) + 1)
         self.host_blend = Blend(2 * len(members) + HOST_FLAG_COUNT)
@@ -182,7 +179,12 @@ class LinkNetwork(nn.Module):
         )
 
     def forward(self, *inputs: Tensor) -> Tensor:
-        for_link, for_host = self.evidence(Links(*inputs))
+        links = self.hashing(*inputs)
+        # In ONNX the two passes share all that does not depend on the facts, which is nearly all.
+        known = links._replace(facts=torch.maximum(links.facts, self.well_known))
+        return torch.cat([*self._logits(links), self._logits(known)[0]], -1)
+
+    def _logits(self, links: Links) -> tuple[Tensor, Tensor]:
+        for_link, for_host = self.evidence(links)
         host_logit = self.host_blend(for_host)
-        link_logit = torch.maximum(self.link_blend(for_link), host_logit - _HOST_MARGIN)
-        return torch.cat([link_logit, host_logit], -1)
+        return torch.maximum(self.link_blend(for_link), host_logit - _HOST_MARGIN), host_logit

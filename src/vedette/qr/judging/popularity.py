@@ -6,11 +6,10 @@ a listed one. The file holds, little-endian: 65,537 uint32 offsets, one for each
 and the popularity.
 """
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Mapping
 from hashlib import blake2b
-
-import numpy as np
 
 from vedette.qr.judging.knowledge import Popularity
 
@@ -27,10 +26,10 @@ def _key(domain: str) -> int:
 
 def pack_popularity(domains: Mapping[str, Popularity]) -> bytes:
     """The file that `PopularityTable` reads."""
-    entries = np.sort(np.array([_key(d) | rank for d, rank in domains.items()], dtype=np.int64))
-    offsets = np.searchsorted(entries >> 24, np.arange(_BUCKETS + 1))
-    columns = (offsets.astype("<u4"), (entries >> 8).astype("<u2"), entries.astype("u1"))
-    return b"".join(column.tobytes() for column in columns)
+    entries = sorted(_key(domain) | rank for domain, rank in domains.items())
+    offsets = array("I", (bisect_left(entries, bucket << 24) for bucket in range(_BUCKETS + 1)))
+    middles = array("H", (entry >> 8 & 0xFFFF for entry in entries))
+    return offsets.tobytes() + middles.tobytes() + bytes(entry & 0xFF for entry in entries)
 
 
 class PopularityTable:

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vedette.qr.judging.knowledge import Popularity
-from vedette.qr.reputation.popularity import PopularityTable, pack_popularity
+from vedette.qr.judging.popularity import PopularityTable, pack_popularity
 
 listed = st.sampled_from([rank for rank in Popularity if rank])
 

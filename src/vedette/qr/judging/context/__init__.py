@@ -1,0 +1,1 @@
+"""What the words and the picture around a code say about it."""

@@ -1,0 +1,1 @@
+"""The context model: it reads the words and the picture around a code, beside its link."""
