@@ -28,9 +28,13 @@ def arrays(inputs: Mapping[str, Tensor]) -> dict[str, NDArray[Any]]:
 
 
 class Checker:
-    """Holds a bundle's models and lists. Threads may share one."""
+    """Holds a bundle's models and lists. Threads may share one.
 
-    def __init__(self, model: StrPath | None = None) -> None:
+    With `local=False` the bundle alone decides: the user's folders are neither read nor written.
+    """
+
+    def __init__(self, model: StrPath | None = None, *, local: bool = True) -> None:
+        self._local = local
         self._bundle = open_bundle(DETECTOR, None if model is None else Path(model))
         self._judge = Judge(self._bundle.manifest, load_knowledge(self._bundle.read))
         self._networks: dict[str, Network] = {}

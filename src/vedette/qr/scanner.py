@@ -35,7 +35,8 @@ class Scanner:
     """Holds the settings for scanning, and the models, which load when a code is first found.
 
     `model` is a bundle to use in place of the shipped one. `passwords` are tried on encrypted PDFs
-    and ZIPs. `threads` is for OCR.
+    and ZIPs. `threads` is for OCR. With `local=False` the bundle alone decides: the user's folders
+    are neither read nor written.
     """
 
     def __init__(
@@ -45,7 +46,9 @@ class Scanner:
         limits: Limits = DEFAULT_LIMITS,
         passwords: Sequence[str] = (),
         threads: int = 1,
+        local: bool = True,
     ) -> None:
+        self._local = local
         self._model = model
         self._limits = limits
         self._passwords = (passwords,) if isinstance(passwords, str) else tuple(passwords)
@@ -56,7 +59,9 @@ class Scanner:
     def _checker(self) -> "Checker":
         from vedette.qr.checker import Checker, shipped_checker
 
-        return shipped_checker() if self._model is None else Checker(self._model)
+        if self._model is None and self._local:
+            return shipped_checker()
+        return Checker(self._model, local=self._local)
 
     @cached_property
     def _text_reader(self) -> "TextReader":
