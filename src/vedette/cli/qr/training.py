@@ -87,7 +87,7 @@ def posters(
         list[Path], Argument(metavar="DATA", help="Labelled links, and labelled texts if any.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the pictures and labels.csv go.")],
-    count: Annotated[int, Option(min=10, metavar="N", help="Pictures in all splits.")] = 10_000,
+    count: Annotated[int, Option(min=0, metavar="N", help="Pictures in all splits.")] = 8000,
     adversarial: Annotated[
         int, Option(min=0, metavar="N", help="Pictures in each of the four adversarial sets.")
     ] = 2000,

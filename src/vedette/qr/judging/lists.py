@@ -24,6 +24,16 @@ def read_knowledge(read: Callable[[str], bytes], parse_url: UrlParser) -> Knowle
         raise BundleError("The lists are damaged; build them again.") from error
 
 
+def brands_of(lists: Mapping[str, Any]) -> list[Brand]:
+    """The brands in the content of LISTS_FILE."""
+    return [
+        Brand(name, tuple(words.split()), tuple(domains.split()), imitated=group == "imitated")
+        # The imitated come last, and so win a word or domain that two brands claim.
+        for group in ("other", "imitated")
+        for name, (words, domains) in lists["brands"][group].items()
+    ]
+
+
 def _knowledge(
     lists: Mapping[str, Any], popularity: PopularityTable, parse_url: UrlParser
 ) -> Knowledge:
@@ -32,18 +42,12 @@ def _knowledge(
         for entry in lists["services"][kind]:
             host, slash, prefix = entry.partition("/")
             services[host].append((slash + prefix, kind))
-    brands = (
-        Brand(name, tuple(words.split()), tuple(domains.split()), imitated=group == "imitated")
-        # The imitated come last, and so win a word or domain that two brands claim.
-        for group in ("other", "imitated")
-        for name, (words, domains) in lists["brands"][group].items()
-    )
     return Knowledge(
         parse_url=parse_url,
         domains=Domains(lists["hosting"]),
         popularity=popularity,
         services={host: tuple(sorted(kinds, reverse=True)) for host, kinds in services.items()},
         checkouts=frozenset(lists["checkouts"]),
-        brands=Brands(brands, lists["ordinary_words"]),
+        brands=Brands(brands_of(lists), lists["ordinary_words"]),
         confusables=str.maketrans(lists["confusables"]),
     )

@@ -1,14 +1,20 @@
-"""A table of labelled links, checked before any work starts."""
+"""Labelled tables, and links in particular, checked before any work starts."""
 
 import re
+import zlib
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from vedette.core.errors import DataError
-from vedette.training.tables import read_rows
+from vedette.training.tables import Row, read_rows
 
+T = TypeVar("T")
+
+LINKS_FILE = "urls.parquet"
 _LABELS = {
     **dict.fromkeys(("true", "yes", "phishing", "phish", "malicious"), True),
     **dict.fromkeys(("false", "no", "benign", "honest", "legitimate"), False),
@@ -19,6 +25,14 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 # Not 01/02/2025, which is a different day in different countries.
 _OTHER_DATES = ("%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 _ROWS_NAMED = 5
+_VALIDATION_PERCENT = 15
+
+
+class Labelled(Protocol):
+    """A link, a text or a picture with its label."""
+
+    @property
+    def phishing(self) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,41 +51,64 @@ class LabelledLink:
 def read_links(path: Path) -> list[LabelledLink]:
     """Read the table at `path`, or `urls.parquet` in that folder."""
     if path.is_dir():
-        path /= "urls.parquet"
-    links, problems = [], []
-    for number, cells in read_rows(path, ("url", "label")):
+        path /= LINKS_FILE
+    return parsed(path, read_rows(path, ("url", "label")), link_of)
+
+
+def parsed(path: Path, rows: Iterable[Row], parse: Callable[[dict[str, str]], T]) -> list[T]:
+    """Parse every row, and refuse the table if `parse` raises ValueError for any."""
+    results, problems = [], []
+    for number, cells in rows:
         try:
-            links.append(_link(cells))
+            results.append(parse(cells))
         except ValueError as error:
             problems.append(f"row {number}: {error}")
+    refuse(f"{path} has bad rows", problems)
+    return results
+
+
+def refuse(what: str, problems: Sequence[str]) -> None:
+    """Name the first few problems, if there are any."""
     if problems:
         more = f"\nand {len(problems) - _ROWS_NAMED:,} more" if problems[_ROWS_NAMED:] else ""
-        raise DataError(f"{path} has bad rows:\n" + "\n".join(problems[:_ROWS_NAMED]) + more)
-    return links
+        raise DataError(f"{what}:\n" + "\n".join(problems[:_ROWS_NAMED]) + more)
 
 
-def require_both_labels(links: list[LabelledLink], least: int, what: str) -> None:
+def require_both_labels(rows: Sequence[Labelled], least: int, what: str) -> None:
     """Refuse rows that are too few to learn or measure anything from."""
-    phishing = sum(link.phishing for link in links)
-    if min(phishing, len(links) - phishing) < least:
+    phishing = sum(row.phishing for row in rows)
+    if min(phishing, len(rows) - phishing) < least:
         raise DataError(
-            f"{what} has {phishing:,} phishing and {len(links) - phishing:,} honest links; "
+            f"{what} has {phishing:,} phishing and {len(rows) - phishing:,} honest rows; "
             f"it needs at least {least} of each."
         )
 
 
-def _link(cells: dict[str, str]) -> LabelledLink:
+def split_by_group(group: str) -> str:
+    """The split for a row that has none, the same for all of its group."""
+    share = zlib.crc32(group.encode(errors="replace")) % 100
+    return "val" if share < _VALIDATION_PERCENT else "train"
+
+
+def link_of(cells: dict[str, str]) -> LabelledLink:
+    """One row of a table of links."""
     url, label, split, source, group, day = (
         cells.get(name, "") for name in ("url", "label", "split", "source", "group", "date")
     )
     if not url:
         raise ValueError("the url is empty")
-    if split.lower() not in _SPLITS:
-        raise ValueError(f"the split {split!r} is not train, val or test")
-    return LabelledLink(url, _is_phishing(label), _SPLITS[split.lower()], source, group, _day(day))
+    return LabelledLink(url, is_phishing(label), split_of(split), source, group, _day(day))
 
 
-def _is_phishing(label: str) -> bool:
+def split_of(cell: str) -> str:
+    """train, val, test or nothing."""
+    if cell.lower() not in _SPLITS:
+        raise ValueError(f"the split {cell!r} is not train, val or test")
+    return _SPLITS[cell.lower()]
+
+
+def is_phishing(label: str) -> bool:
+    """Read a label in any of its usual spellings."""
     if number := _NUMERIC_LABEL.fullmatch(label.lower()):
         return number[1] == "1"
     if label.lower() not in _LABELS:

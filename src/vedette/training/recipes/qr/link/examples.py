@@ -1,6 +1,5 @@
 """From labelled links to what the network trains on, through the product's own preprocessing."""
 
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +12,8 @@ from vedette.qr.judging.features import POPULARITY_BITS, LinkView
 from vedette.qr.judging.knowledge import Knowledge
 from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.link.synthetic import honest_links
-from vedette.training.recipes.qr.table import LabelledLink
+from vedette.training.recipes.qr.table import LabelledLink, split_by_group
 
-_VALIDATION_PERCENT = 15
 _MIN_SUFFIX_USES = 8
 _OLD_PHISHING_SHARE = 0.2
 _CONSTRUCTED_SHARE = 0.5
@@ -40,12 +38,13 @@ def assign_splits(links: Iterable[LabelledLink], knowledge: Knowledge) -> list[L
     links = list(links)
     lacks_validation = not any(link.split == "val" for link in links)
 
-    def split_of(link: LabelledLink) -> str:
-        group = (link.group or _domain(link.url, knowledge)).encode(errors="replace")
-        return "val" if zlib.crc32(group) % 100 < _VALIDATION_PERCENT else "train"
-
     unassigned = ("", "train") if lacks_validation else ("",)
-    return [replace(k, split=split_of(k)) if k.split in unassigned else k for k in links]
+    return [
+        replace(k, split=split_by_group(k.group or _domain(k.url, knowledge)))
+        if k.split in unassigned
+        else k
+        for k in links
+    ]
 
 
 def _domain(url: str, knowledge: Knowledge) -> str:
