@@ -4,16 +4,20 @@ A detector's `training/recipes/DETECTOR/search.py` must define `SEARCH`, a `Sear
 with an example, is in `vedette.training.tuning.search`.
 """
 
-from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
+if TYPE_CHECKING:
+    from vedette.training.tuning.plan import Plan
+    from vedette.training.tuning.study import Result
+
 
 def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
     """Register `tune` among a detector's commands."""
+    module = f"vedette.training.recipes.{detector}.search"
 
     @app.command()
     def tune(
@@ -28,11 +32,64 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
         trials: Annotated[
             int, Option(min=1, metavar="N", help="Trials in all, with those of earlier runs.")
         ] = 50,
+        rows: Annotated[
+            int | None, Option(min=1, metavar="N", help="Search on a sample of this many rows.")
+        ] = None,
+        settings: Annotated[
+            Path | None, Option(metavar="FILE", help="JSON with settings to hold fixed.")
+        ] = None,
+        workers: Annotated[int, Option(min=1, metavar="N", help="Trials run at once.")] = 1,
+        storage: Annotated[
+            str | None,
+            Option(
+                metavar="URL",
+                envvar="VEDETTE_STORAGE",
+                help="A database for several machines to share, in place of DIR/study.db.",
+            ),
+        ] = None,
+        prune: Annotated[bool, Option(help="Stop trials that are below the median.")] = True,
+        seed: Annotated[int, Option(min=0, metavar="N", help="The sampler's seed.")] = 0,
     ) -> None:
-        """Search for the settings that train the best model. An interrupted search resumes."""
+        """Search for the best training settings. An interrupted search resumes."""
         from vedette.cli.extras import needs_extra
 
         with needs_extra("train"):
-            search = import_module(f"vedette.training.recipes.{detector}.search").SEARCH
-            runner = import_module("vedette.training.tuning.study")
-        runner.tune(search, data, out, sampler, trials)
+            from vedette.training.settings import read_overrides
+            from vedette.training.tuning import study
+            from vedette.training.tuning.plan import Plan, load_search
+
+            fixed = read_overrides(settings, load_search(module).settings) if settings else {}
+            plan = Plan(module, data, out, sampler, trials, fixed, rows, seed, prune)
+            result = study.tune(plan, _tell, url=storage, workers=workers)
+        _show(plan, result, detector)
+
+
+def _tell(message: str) -> None:
+    from vedette.cli.text import printable
+
+    typer.echo(printable(message), err=True)
+
+
+def _show(plan: "Plan", result: "Result", detector: str) -> None:
+    from shlex import join
+
+    from vedette.cli.text import printable
+    from vedette.training.tuning.plan import SETTINGS_FILE
+
+    default = "" if result.default_score is None else f" (defaults: {result.default_score:.4f})"
+    typer.echo(f"Trial {result.best.number} is the best of {result.trials}.")
+    typer.echo(f"Its {plan.search.measure} is {result.best.value:.4f}{default}.\n")
+    rows = [("Setting", "Best", "Default")] + [
+        (name, _short(result.best.params[name]), _short(value))
+        for name, value in plan.defaults.items()
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, best, usual in rows:
+        typer.echo(f"  {name:<{widths[0]}}  {best:>{widths[1]}}  {usual:>{widths[2]}}")
+    command = ["vedette", detector, "train", plan.data, "--settings", plan.out / SETTINGS_FILE]
+    typer.echo("\nPlots: " + printable(", ".join(map(str, result.plots))))
+    typer.echo(printable(f"Next:  {join(map(str, command))} --out DIR"))
+
+
+def _short(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

@@ -2,9 +2,9 @@
 
 import json
 import sys
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vedette.core.errors import DataError
 
@@ -23,6 +23,11 @@ def read_settings(path: Path, cls: type[S]) -> S:
     positive. It may be zero if its default is, or if its name ends in seed, share, dropout or
     decay. For any other rule, raise `ValueError` in the class's `__post_init__`.
     """
+    return cls(**read_overrides(path, cls))
+
+
+def read_overrides(path: Path, cls: type[S]) -> dict[str, Any]:
+    """Only the settings that the file names, checked as for `read_settings`."""
     try:
         given = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
@@ -42,9 +47,10 @@ def read_settings(path: Path, cls: type[S]) -> S:
             )
         given[name] = type(default)(value)
     try:
-        return replace(defaults, **given)
+        cls(**given)
     except ValueError as error:
         raise DataError(f"{path}: {error}") from error
+    return given
 
 
 def _fits(value: object, default: object, *, may_be_zero: bool) -> bool:

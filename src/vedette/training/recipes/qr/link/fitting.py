@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 
 from vedette.training.grams import GRAM_BITS
 from vedette.training.loop import Batch, Epoch, Schedule, Task, fit
-from vedette.training.metrics import low_alarm_recall
+from vedette.training.metrics import Scores, low_alarm_recall
 from vedette.training.recipes.qr.link.batches import Pool, links_of
 from vedette.training.recipes.qr.link.network import (
     AGAINST_POPULAR,
@@ -84,10 +84,7 @@ def fit_member(
     """Train one member on its own, so that a quick one cannot leave the others nothing to learn."""
 
     def validate(network: nn.Module) -> float:
-        device = next(network.parameters()).device
-        on_device = ({k: v.to(device) for k, v in batch.items()} for batch in validation.in_order())
-        logits = torch.cat([network(links_of(batch)) for batch in on_device])
-        return low_alarm_recall(logits[:, LINK].cpu().double().numpy(), validation.phishing)
+        return low_alarm_recall(link_logits(network, validation), validation.phishing)
 
     def batches(epoch: int) -> tuple[int, Iterator[Batch]]:
         seed = (member.schedule.seed, epoch)
@@ -95,6 +92,15 @@ def fit_member(
 
     task = Task(batches, _loss, validate)
     return fit(member.network, task, member.schedule, checkpoint, on_epoch)
+
+
+@torch.no_grad()
+def link_logits(member: nn.Module, pool: Pool) -> Scores:
+    """A member's answer for each whole link."""
+    device = next(member.parameters()).device
+    on_device = ({k: v.to(device) for k, v in batch.items()} for batch in pool.in_order())
+    logits = torch.cat([member(links_of(batch)) for batch in on_device])
+    return logits[:, LINK].cpu().double().numpy()
 
 
 def _loss(network: nn.Module, batch: Batch) -> Tensor:

@@ -1,0 +1,1 @@
+"""The samplers beside random search, TPE and CMA-ES."""

@@ -1,0 +1,87 @@
+"""Opens the stored study that belongs to a search."""
+
+import hashlib
+import time
+import warnings
+from pathlib import Path
+
+import optuna
+from optuna.exceptions import ExperimentalWarning, StorageInternalError
+from optuna.storages import RDBStorage
+from optuna.trial import FrozenTrial
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from vedette.core.errors import VedetteError
+
+HEARTBEAT_SECONDS, GRACE_SECONDS = 5, 30
+"""A trial that has been silent for the longer time counts as killed."""
+
+_BUSY_SECONDS = 60
+_ATTEMPTS, _PAUSE_SECONDS = 4, 0.3
+
+
+def sqlite_url(path: Path) -> str:
+    """The URL of a database file, whatever characters its name has."""
+    return URL.create("sqlite", database=str(path.resolve())).render_as_string()
+
+
+def digest(data: Path, out: Path, choices: object) -> str:
+    """Names all that scores depend on, so that only comparable trials ever share a study."""
+    files = [data] if data.is_file() else sorted(p for p in data.rglob("*") if p.is_file())
+    whole = hashlib.sha256(ascii(choices).encode())
+    for path in files:
+        hidden = any(part.startswith(".") for part in path.relative_to(data).parts)
+        if path == data or not (hidden or path.resolve().is_relative_to(out.resolve())):
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()[:12]
+
+
+def open_study(url: str, name: str) -> optuna.Study:
+    """Load the study, or create it. Messages leave out the URL, which may hold a password."""
+    attempt = 1
+    while True:
+        try:
+            return _open(url, name)
+        except ArgumentError as error:
+            raise VedetteError(
+                "--storage takes a database URL, such as sqlite:///study.db or "
+                "postgresql://user@host/name."
+            ) from error
+        except ImportError as error:
+            raise VedetteError(f"Install this database's driver: {error.__cause__}.") from error
+        except (DBAPIError, StorageInternalError) as error:
+            # Workers that start together race to create the tables.
+            if attempt == _ATTEMPTS:
+                cause = error.orig if isinstance(error, DBAPIError) else error
+                raise VedetteError(f"Cannot open the study's database: {cause}.") from error
+            time.sleep(attempt * _PAUSE_SECONDS)
+            attempt += 1
+
+
+def fail_killed_trials(study: optuna.Study) -> None:
+    """Give up on trials whose worker is gone, and queue their settings again."""
+    with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
+        optuna.storages.fail_stale_trials(study)
+
+
+def _open(url: str, name: str) -> optuna.Study:
+    sqlite = make_url(url).get_backend_name() == "sqlite"
+    with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
+        storage = RDBStorage(
+            url,
+            {"connect_args": {"timeout": _BUSY_SECONDS}} if sqlite else {"pool_pre_ping": True},
+            heartbeat_interval=HEARTBEAT_SECONDS,
+            grace_period=GRACE_SECONDS,
+            heartbeat_stale_trial_callback=_retry_once,
+        )
+    return optuna.create_study(
+        storage=storage, study_name=name, direction="maximize", load_if_exists=True
+    )
+
+
+def _retry_once(study: optuna.Study, killed: FrozenTrial) -> None:
+    """Only once, since the settings themselves may have been what ran out of memory."""
+    if "retry_of" not in killed.user_attrs:
+        study.enqueue_trial(killed.params, user_attrs={"retry_of": killed.number})
