@@ -12,16 +12,23 @@ from torch import Tensor, nn
 
 import vedette.inference  # noqa: F401 - turns telemetry off before onnxruntime loads
 
+TABLES = ("Gather",)
+TABLES_AND_MATRICES = ("Gather", "MatMul")
+"""Dynamic INT8. Activations are quantised as they come, so a result depends on its whole batch."""
+
 _OPSET = 18
 
 
 def to_onnx(
-    network: nn.Module, example: Mapping[str, Tensor], free_axes: Mapping[str, Sequence[str]]
+    network: nn.Module,
+    example: Mapping[str, Tensor],
+    free_axes: Mapping[str, Sequence[str]],
+    quantised: Sequence[str] = TABLES,
 ) -> bytes:
-    """Export with 8-bit embedding tables. `free_axes` names each input's leading, variable axes.
+    """Export, with 8-bit weights for the ONNX operators in `quantised`; for none if it is empty.
 
-    Activations stay in floating point: quantising them on the fly would make one input's result
-    depend on the rest of its batch.
+    `free_axes` names each input's leading, variable axes. By default activations stay in floating
+    point, so that one input's result does not depend on the rest of its batch.
     """
     from onnxruntime.quantization import quantize_dynamic
 
@@ -30,6 +37,8 @@ def to_onnx(
         # The tracing exporter is deprecated, but its graphs are smaller and need no extra package.
         warnings.simplefilter("ignore", DeprecationWarning)
         warnings.filterwarnings("ignore", "Constant folding")
+        # torch's attention checks its own widths, which never vary.
+        warnings.filterwarnings("ignore", "Converting a tensor", module=r"torch\.nn\.functional")
         exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
         torch.onnx.export(
             network.eval(),
@@ -41,10 +50,12 @@ def to_onnx(
             opset_version=_OPSET,
             dynamo=False,
         )
+        if not quantised:
+            return exact.read_bytes()
         # It advises a preparation that only matters for activations.
         logging.disable(logging.WARNING)
         try:
-            quantize_dynamic(exact, small, ["Gather"])
+            quantize_dynamic(exact, small, list(quantised))
         finally:
             logging.disable(logging.NOTSET)
         onnx.checker.check_model(small)

@@ -1,7 +1,7 @@
-"""The one training loop: AdamW with warm-up and cosine decay, resumable after every epoch."""
+"""The one training loop: Adam with a cosine or plateau schedule, resumable after every epoch."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,16 @@ Batch = Mapping[str, Tensor]
 
 _WARM_UP_SHARE = 0.03
 _MAX_GRADIENT_NORM = 1.0
+_PLATEAU_CUT = 0.1
+
+
+@dataclass(frozen=True)
+class Plateau:
+    """What to do after so many epochs in a row without a better validation."""
+
+    cut_after: int
+    """The rate falls tenfold."""
+    stop_after: int
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,10 @@ class Schedule:
     seed: int
     epsilon: float = 1e-8
     """Adam's. A large one slows the weights of rare inputs, which then overfit less."""
+    plateau: Plateau | None = None
+    """Takes the place of warm-up and cosine decay."""
+    plain_adam: bool = False
+    """Weight decay is an L2 penalty on every parameter, in place of AdamW's on the matrices."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +84,10 @@ def fit(
         history, best = [Epoch(*row) for row in saved["history"]], saved["best"]
 
     for number in range(len(history), schedule.epochs):
+        if schedule.plateau and schedule.plateau.stop_after in _flat_epochs(history):
+            break
         torch.manual_seed(schedule.seed * 1000 + number)
-        loss = _train_epoch(network, task, optimizer, accelerator, schedule, number)
+        loss = _train_epoch(network, task, optimizer, accelerator, schedule, history)
         network.eval()
         with torch.no_grad():
             epoch = Epoch(number + 1, loss, task.validate(network))
@@ -95,25 +111,28 @@ def fit(
     return history
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """A context that computes in bfloat16, where the device is fast at it."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=_has_fast_bfloat16(device))
+
+
 def _train_epoch(
     network: nn.Module,
     task: Task,
     optimizer: torch.optim.Optimizer,
     accelerator: Accelerator,
     schedule: Schedule,
-    number: int,
+    history: Sequence[Epoch],
 ) -> float:
     network.train()
     device = accelerator.device
-    half = _has_fast_bfloat16(device)
-    steps, batches = task.batches(number)
+    steps, batches = task.batches(len(history))
     total = 0.0
     for step, batch in enumerate(batches):
-        progress = (number + (step + 0.5) / steps) / schedule.epochs
-        rate = min(progress / _WARM_UP_SHARE, (1 + math.cos(math.pi * progress)) / 2)
+        rate = _rate(schedule, history, (step + 0.5) / steps)
         for group in optimizer.param_groups:
             group["lr"] = schedule.learning_rate * rate
-        with torch.autocast(device.type, torch.bfloat16, enabled=half):
+        with mixed_precision(device):
             loss = task.loss(network, {name: value.to(device) for name, value in batch.items()})
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(network.parameters(), _MAX_GRADIENT_NORM)
@@ -123,8 +142,35 @@ def _train_epoch(
     return total / steps
 
 
+def _rate(schedule: Schedule, history: Sequence[Epoch], share_of_epoch: float) -> float:
+    """The share of the full learning rate."""
+    if plateau := schedule.plateau:
+        cuts = sum(flat > 0 and flat % plateau.cut_after == 0 for flat in _flat_epochs(history))
+        return _PLATEAU_CUT**cuts
+    progress = (len(history) + share_of_epoch) / schedule.epochs
+    return min(progress / _WARM_UP_SHARE, (1 + math.cos(math.pi * progress)) / 2)
+
+
+def _flat_epochs(history: Sequence[Epoch]) -> list[int]:
+    """For each epoch, how many had passed since validation last improved."""
+    best, flat, counts = -math.inf, 0, []
+    for epoch in history:
+        flat = 0 if epoch.validation > best else flat + 1
+        best = max(best, epoch.validation)
+        counts.append(flat)
+    return counts
+
+
 def _optimizer(parameters: Iterable[nn.Parameter], schedule: Schedule) -> torch.optim.Optimizer:
     weights = list(parameters)
+    if schedule.plain_adam:
+        return torch.optim.Adam(
+            weights,
+            schedule.learning_rate,
+            eps=schedule.epsilon,
+            weight_decay=schedule.weight_decay,
+            fused=True,
+        )
     groups = [
         {"params": [w for w in weights if w.ndim > 1], "weight_decay": schedule.weight_decay},
         {"params": [w for w in weights if w.ndim <= 1], "weight_decay": 0.0},
