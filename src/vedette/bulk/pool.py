@@ -15,6 +15,10 @@ from vedette.core.inputs import Input
 from vedette.core.report import Reason
 
 R = TypeVar("R")
+T = TypeVar("T", bound=Input)
+
+GRACE_SECONDS = 10
+"""A worker that keeps to its time limit still has to finish a page and judge what it found."""
 
 _MAX_RESULTS_HELD = 1000
 """How far the other workers may run ahead of a slow input."""
@@ -36,24 +40,33 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-class _Worker(Generic[R]):
-    def __init__(self, job: Callable[[Input], R], siblings: list[Connection]) -> None:
-        self.connection, theirs = _CONTEXT.Pipe()
-        ours = [self.connection, *siblings]
-        self._process = _CONTEXT.Process(target=_serve, args=(job, theirs, ours), daemon=True)
+class Worker(Generic[T, R]):
+    """A process that runs `job` on one input at a time.
+
+    A forked one closes its copies of `siblings`. Without that list it starts afresh instead, which
+    is slower, but safe beside threads and open sockets.
+    """
+
+    def __init__(self, job: Callable[[T], R], siblings: list[Connection] | None = None) -> None:
+        context = multiprocessing.get_context("spawn") if siblings is None else _CONTEXT
+        self.connection, theirs = context.Pipe()
+        ours = [] if siblings is None else [self.connection, *siblings]
+        self._process = context.Process(target=_serve, args=(job, theirs, ours), daemon=True)
         self._process.start()
         theirs.close()
         self.index, self.name, self.deadline = 0, "", 0.0
 
-    def start(self, index: int, item: Input, seconds: float) -> None:
+    def start(self, index: int, item: T, seconds: float) -> None:
+        """Hand over an input, which has `seconds` from now."""
         self.index, self.name, self.deadline = index, item.name, time.monotonic() + seconds
         try:
             self.connection.send(item)
         except OSError:
             # It died; `result` finds the closed pipe.
-            self._process.kill()
+            self.kill()
 
     def result(self) -> R | Failure:
+        """Wait for the answer. Raises the job's own `VedetteError`."""
         try:
             outcome: R | Failure | VedetteError = self.connection.recv()
         except (EOFError, OSError):
@@ -63,8 +76,18 @@ class _Worker(Generic[R]):
             raise outcome
         return outcome
 
-    def stop(self) -> None:
+    def overdue(self) -> Failure:
+        """What becomes of an input whose time is up."""
+        message = "Reading it took too long and was stopped; raise --max-seconds."
+        return Failure(self.name, Reason("input.too_slow", message))
+
+    def kill(self) -> None:
+        """End the process. Any thread may call this."""
         self._process.kill()
+
+    def stop(self) -> None:
+        """End the process, and free what it held."""
+        self.kill()
         self._process.join()
         self.connection.close()
 
@@ -98,12 +121,12 @@ class _Pool(Generic[R]):
 
     def __init__(self, job: Callable[[Input], R], seconds: float) -> None:
         self._job, self._seconds = job, seconds
-        self._idle: list[_Worker[R]] = []
-        self.busy: list[_Worker[R]] = []
+        self._idle: list[Worker[Input, R]] = []
+        self.busy: list[Worker[Input, R]] = []
 
     def submit(self, index: int, item: Input) -> None:
         siblings = [worker.connection for worker in self.busy]
-        worker = self._idle.pop() if self._idle else _Worker(self._job, siblings)
+        worker = self._idle.pop() if self._idle else Worker(self._job, siblings)
         self.busy.append(worker)
         worker.start(index, item, self._seconds)
 
@@ -116,8 +139,7 @@ class _Pool(Generic[R]):
             if worker.connection in ready:
                 results[worker.index] = worker.result()
             elif worker.deadline <= time.monotonic():
-                message = "Reading it took too long and was stopped; raise --max-seconds."
-                results[worker.index] = Failure(worker.name, Reason("input.too_slow", message))
+                results[worker.index] = worker.overdue()
             else:
                 continue
             self.busy.remove(worker)

@@ -2,7 +2,6 @@
 
 import io
 import re
-from dataclasses import dataclass
 from math import dist
 from pathlib import Path, PurePath
 
@@ -10,10 +9,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from vedette.cli.qr.wording import has_secret
 from vedette.core.errors import VedetteError
-from vedette.qr.carriers.parts import Picture
+from vedette.qr import album
+from vedette.qr.album import Leaf, jpeg
 from vedette.qr.judging.verdict import Label
-from vedette.qr.reading.found import Corners, Found
-from vedette.qr.results import Code, ScanReport
+from vedette.qr.reading.found import Corners
+from vedette.qr.results import ScanReport
 
 _MAX_SIDE = 2000
 _PREVIEW_SIDE = 480
@@ -23,40 +23,19 @@ _COLOURS = {Label.BLOCK: "#c62828", Label.WARNING: "#b45309", Label.SAFE: "#1b7a
 _OTHER_COLOUR = "#2457b8"
 
 
-@dataclass(frozen=True)
-class _Kept:
-    compressed: bytes
-    longest: int
-    """The longer side of the picture in which `found` was measured."""
-    found: Found
-
-    @property
-    def only_a_code(self) -> bool:
-        """Whether covering its codes would leave little to see."""
-        return any(dist(*code.corners[:2]) > 0.6 * self.longest for code in self.found.codes)
-
-
-class Album:
-    """The pictures of one input that hold a code, kept until the verdicts are known."""
+class Album(album.Album):
+    """The pictures of one input, kept until the verdicts are known and can be drawn on them."""
 
     def __init__(self) -> None:
-        self._kept: dict[object, _Kept] = {}
-
-    def add(self, picture: Picture, found: Found) -> None:
-        """Keep a picture, unless it is one more frame with the same codes."""
-        key = (picture.place[:-1], found)
-        if key not in self._kept:
-            image = picture.image.convert("RGB")
-            image.thumbnail((_MAX_SIDE, _MAX_SIDE))
-            self._kept[key] = _Kept(_jpeg(image, quality=95), max(picture.image.size), found)
+        super().__init__(max_side=_MAX_SIDE, quality=95)
 
     def save_outlined(self, report: ScanReport, folder: Path) -> None:
         """Write each picture under a name that only this input can have."""
         stem = re.sub(r"[^\w-]+", "_", PurePath(report.input).stem)[:40]
-        for number, kept in enumerate(self._kept.values(), start=1):
+        for number, leaf in enumerate(self, start=1):
             path = folder / f"{stem}-{(report.details.sha256 or '')[:12]}-{number}.png"
             try:
-                _outlined(kept, report, _MAX_SIDE, covered=False).save(path, compress_level=1)
+                _outlined(leaf, report, _MAX_SIDE, covered=False).save(path, compress_level=1)
             except OSError as error:
                 raise VedetteError(f"Cannot write {path}: {error.strerror}.") from error
 
@@ -65,36 +44,29 @@ class Album:
         texts = (text for code in report.details.codes for text in (code.payload, code.text))
         if any(map(has_secret, texts)):
             return []
-        shown = [kept for kept in self._kept.values() if not kept.only_a_code][:_MAX_PREVIEWS]
-        return [_jpeg(_outlined(k, report, _PREVIEW_SIDE, covered=True), quality=80) for k in shown]
+        shown = [leaf for leaf in self if not _only_a_code(leaf)][:_MAX_PREVIEWS]
+        return [
+            jpeg(_outlined(leaf, report, _PREVIEW_SIDE, covered=True), quality=80) for leaf in shown
+        ]
 
 
-def _jpeg(image: Image.Image, *, quality: int) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=quality)
-    return buffer.getvalue()
+def _only_a_code(leaf: Leaf) -> bool:
+    """Whether covering its codes would leave little to see."""
+    return any(dist(*code.corners[:2]) > 0.6 * max(leaf.size) for code in leaf.found.codes)
 
 
-def _label(payload: str, codes: tuple[Code, ...]) -> str:
-    """The verdict on a symbol, which may be one part of a joined code."""
-    whole = [code for code in codes if code.payload == payload]
-    joined = (code for code in codes if payload.strip("\ufffd") in code.payload)
-    code = whole[0] if whole else next(joined, None)
-    return code.label if code else "PART"
-
-
-def _outlined(kept: _Kept, report: ScanReport, max_side: int, *, covered: bool) -> Image.Image:
-    source = Image.open(io.BytesIO(kept.compressed))
+def _outlined(leaf: Leaf, report: ScanReport, max_side: int, *, covered: bool) -> Image.Image:
+    source = Image.open(io.BytesIO(leaf.jpeg))
     zoom = min(max(max(source.size), _PREVIEW_SIDE), max_side) / max(source.size)
     size = (max(1, round(source.width * zoom)), max(1, round(source.height * zoom)))
     image = source.resize(size)
-    draw, scale = ImageDraw.Draw(image), max(size) / kept.longest
+    draw, scale = ImageDraw.Draw(image), max(size) / max(leaf.size)
     line = max(3, max(size) // 250)
     font = ImageFont.load_default(5 * line)
-    marks: list[tuple[Corners, str]] = [(corners, _UNREAD) for corners in kept.found.unread]
-    marks += [
-        (code.corners, _label(code.payload, report.details.codes)) for code in kept.found.codes
-    ]
+    marks: list[tuple[Corners, str]] = [(corners, _UNREAD) for corners in leaf.found.unread]
+    for symbol in leaf.found.codes:
+        code = leaf.code_of(symbol, report.details.codes)
+        marks.append((symbol.corners, code.label if code else "PART"))
     for corners, label in marks:
         points = [(x * scale, y * scale) for x, y in corners]
         colour = next((c for word, c in _COLOURS.items() if word == label), _OTHER_COLOUR)

@@ -1,0 +1,71 @@
+"""The detectors that are served. Each needs an entry here, and `static/views/NAME.js`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from vedette.core.report import Reason, Report
+from vedette.qr import results as qr_results
+from vedette.server import qr
+from vedette.server.settings import Scanning
+from vedette.server.shown import Shown, shown_report
+
+
+class NoOptions(BaseModel):
+    """A scan that takes nothing but its file."""
+
+
+@dataclass(frozen=True)
+class Verb:
+    """One route, `POST /v1/DETECTOR/VERB`. Its functions run in a worker.
+
+    `scan` takes a file, with `options` in the query. `check` takes `options` as a JSON body.
+    """
+
+    summary: str
+    load: Callable[[Scanning], Any]
+    """Makes what holds the models, once in each worker."""
+    run: Callable[[Any, Any, Any], Report[Any]]
+    """Is given what `load` made, the `Input` and the options."""
+    options: type[BaseModel] = NoOptions
+    show: Callable[[Any, Any, Any], Shown] | None = None
+    """Takes the place of `run` for the web page, where that needs more than the report."""
+
+    def shown(self, *arguments: Any) -> Shown:
+        """The answer for the web page."""
+        return self.show(*arguments) if self.show else shown_report(self.run(*arguments))
+
+
+@dataclass(frozen=True)
+class Detector:
+    """What the server needs to know of a detector."""
+
+    details: Any
+    """The type of its reports' `details`."""
+    unreadable: Callable[[str, Reason], Report[Any]]
+    verbs: dict[str, Verb]
+
+
+DETECTORS = {
+    "qr": Detector(
+        qr_results.Details[qr_results.Code],
+        qr_results.unreadable_report,
+        {
+            "scan": Verb(
+                "Judge every QR code in a picture, document or mail",
+                qr.load_scanner,
+                lambda scanner, item, _: scanner.scan(item),
+                show=qr.show_scan,
+            ),
+            "check": Verb(
+                "Judge a link or other payload, without opening it",
+                qr.load_checker,
+                qr.check,
+                qr.QrCheck,
+                qr.show_check,
+            ),
+        },
+    ),
+}
