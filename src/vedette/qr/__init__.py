@@ -1,4 +1,4 @@
-"""Find QR codes and judge where they lead. Nothing here opens a link or a connection.
+"""Find QR codes and judge where they lead. No function here opens a link or a connection.
 
 The functions share one set of the shipped models. For other settings, make a `Scanner` or a
 `Checker`. Names load on first use, so that `vedette.qr.judging` imports without native code.
@@ -11,12 +11,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
 
     from vedette.core.inputs import StrPath
     from vedette.core.limits import Limits
     from vedette.qr.checker import Checker
     from vedette.qr.judging.secrets import mask_secrets
+    from vedette.qr.judging.signals import Signals
     from vedette.qr.judging.verdict import Label
     from vedette.qr.results import Code, Decoded, DecodeReport, Details, ScanReport
     from vedette.qr.scanner import Scanner
@@ -31,6 +32,7 @@ __all__ = [
     "Limits",
     "ScanReport",
     "Scanner",
+    "Signals",
     "check",
     "check_many",
     "decode",
@@ -44,6 +46,7 @@ _HOMES = {
     "Label": "qr.judging.verdict",
     "Limits": "core.limits",
     "Scanner": "qr.scanner",
+    "Signals": "qr.judging.signals",
     "mask_secrets": "qr.judging.secrets",
     **dict.fromkeys(("Code", "DecodeReport", "Decoded", "Details", "ScanReport"), "qr.results"),
 }
@@ -74,9 +77,14 @@ def decode(source: StrPath | bytes) -> DecodeReport:
     return _scanner().decode(source)
 
 
-def check(payload: str, text: str | None = None) -> ScanReport:
-    """Judge a link or any other payload. `text` is what was written around it."""
-    return _checker().check(payload, text or "")
+def check(
+    payload: str, text: str | None = None, *, signals: Signals | Sequence[Signals] = ()
+) -> ScanReport:
+    """Judge a link or any other payload.
+
+    `text` is what was written around it, and `signals` what the caller has looked up about it.
+    """
+    return _checker().check(payload, text or "", signals)
 
 
 def check_many(payloads: Iterable[str]) -> Iterator[ScanReport]:

@@ -17,6 +17,7 @@ from vedette.core.bundle import open_bundle
 from vedette.core.errors import VedetteError
 from vedette.core.inputs import Input, walk
 from vedette.core.limits import Limits
+from vedette.qr.reputation.local import local_lists
 from vedette.qr.results import DETECTOR, unreadable_report
 from vedette.qr.sources import inputs_of
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _GRACE_SECONDS = 10
 """A worker that keeps to its time limit still has to finish a page and judge what it found."""
+_LOOKUP_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,25 @@ class Job:
     annotate: Path | None = None
     html: Path | None = None
     threads: int = 1
+    cache: bool = True
+    online: bool = False
+
+    @property
+    def seconds(self) -> float:
+        """How long a worker may take over one input."""
+        return self.limits.max_seconds + _GRACE_SECONDS + self.online * _LOOKUP_SECONDS
 
     @cached_property
     def _scanner(self) -> "Scanner":
         from vedette.qr.scanner import Scanner
 
         return Scanner(
-            self.model, limits=self.limits, passwords=self.passwords, threads=self.threads
+            self.model,
+            limits=self.limits,
+            passwords=self.passwords,
+            threads=self.threads,
+            cache=self.cache,
+            online=self.online,
         )
 
     def __call__(self, item: Input) -> Outcome:
@@ -75,6 +89,7 @@ def run(job: Job, paths: Sequence[str], form: Form, workers: int | None) -> int:
     """Report on every input, and return the exit code."""
     if job.judge:
         open_bundle(DETECTOR, job.model)
+        local_lists()
     # Listed first, so that the progress bar has an end and the run's own output is not scanned.
     files = list(walk(paths))
     workers = workers or usable_cores()
@@ -88,11 +103,10 @@ def run(job: Job, paths: Sequence[str], form: Form, workers: int | None) -> int:
             _make_folder(job.annotate)
         progress = stack.enter_context(Progress(len(files)))
         inputs = inputs_of(progress.counted(files), job.limits.max_bytes)
-        seconds = job.limits.max_seconds + _GRACE_SECONDS
         results = stack.enter_context(
-            closing(run_isolated(job, inputs, workers=workers, seconds=seconds))
+            closing(run_isolated(job, inputs, workers=workers, seconds=job.seconds))
         )
-        outcomes: Iterable[Outcome] = map(_outcome, results)
+        outcomes: Iterable[Outcome] = map(outcome_of, results)
         if job.html:
             from vedette.cli.qr.page import Page
 
@@ -108,7 +122,8 @@ def _make_folder(folder: Path) -> None:
         raise VedetteError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
 
-def _outcome(result: Outcome | Failure) -> Outcome:
+def outcome_of(result: Outcome | Failure) -> Outcome:
+    """An input that its worker did not survive is unreadable."""
     if isinstance(result, Failure):
         return Outcome(unreadable_report(result.name, result.cause))
     return result

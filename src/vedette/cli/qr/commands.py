@@ -7,10 +7,25 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli import options
+from vedette.cli.qr import lists
 from vedette.cli.qr.training import add_training
 from vedette.core.limits import DEFAULT_LIMITS
 
 app = typer.Typer(no_args_is_help=True, help="Find QR codes and say whether they are phishing.")
+
+Ecs = Annotated[bool, Option("--ecs", help="Write events in the Elastic Common Schema.")]
+Stix = Annotated[bool, Option("--stix", help="Write the flagged codes as a STIX 2.1 bundle.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither recall nor store a verdict.")]
+Online = Annotated[
+    bool,
+    Option(
+        "--online",
+        help="Open each link, to follow its redirects and check its certificate, and ask for its "
+        "domain's age. This discloses the whole link and your IP address to the link's owner, who "
+        "may be the phisher, and the domain to your DNS resolver and its registry. It can use up "
+        "a one-time link.",
+    ),
+]
 
 
 @app.command()
@@ -19,12 +34,16 @@ def scan(
     paths: options.Paths,
     json: options.Json = False,
     csv: options.Csv = False,
+    ecs: Ecs = False,
+    stix: Stix = False,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a self-contained report.")
     ] = None,
     annotate: Annotated[
         Path | None, Option(metavar="DIR", help="Save the pictures with their codes outlined.")
     ] = None,
+    online: Online = False,
+    no_cache: NoCache = False,
     model: options.Model = None,
     passwords: options.Passwords = None,
     workers: options.Workers = None,
@@ -40,8 +59,17 @@ def scan(
     from vedette.cli.qr import batch, output
 
     limits = options.limits(context)
-    form = output.choose_form(json=json, csv=csv)
-    job = batch.Job(limits, passwords or [], judge=True, model=model, annotate=annotate, html=html)
+    form = output.choose_form(json=json, csv=csv, ecs=ecs, stix=stix)
+    job = batch.Job(
+        limits,
+        passwords or [],
+        judge=True,
+        model=model,
+        annotate=annotate,
+        html=html,
+        cache=not no_cache,
+        online=online,
+    )
     raise typer.Exit(batch.run(job, paths, form, workers))
 
 
@@ -83,9 +111,14 @@ def check(
     ] = None,
     json: options.Json = False,
     csv: options.Csv = False,
+    ecs: Ecs = False,
+    stix: Stix = False,
+    online: Online = False,
+    # Judging a payload is as quick as recalling it, so scripts may pass this but need not.
+    _no_cache: Annotated[bool, Option("--no-cache", hidden=True)] = False,
     model: options.Model = None,
 ) -> None:
-    """Judge a link or other payload, without opening it."""
+    """Judge a link or other payload, by default without opening it."""
     if not payloads and source is None:
         raise typer.BadParameter("Give a payload, or --from FILE.")
     from itertools import chain
@@ -95,17 +128,62 @@ def check(
     from vedette.qr.checker import Checker
     from vedette.qr.judging.judge import MAX_PAYLOAD_CHARACTERS
 
-    form = output.choose_form(json=json, csv=csv)
-    lists = [
+    form = output.choose_form(json=json, csv=csv, ecs=ecs, stix=stix)
+    given = [
         read_lines("-", MAX_PAYLOAD_CHARACTERS) if payload == "-" else [payload]
         for payload in payloads or []
     ]
     if source is not None:
-        lists.append(read_lines(source, MAX_PAYLOAD_CHARACTERS))
-    tally = output.write(Checker(model).check_many(chain(*lists), text), form, typed=True)
+        given.append(read_lines(source, MAX_PAYLOAD_CHARACTERS))
+    reports = Checker(model, online=online).check_many(chain(*given), text)
+    tally = output.write(reports, form, typed=True)
     if not tally.total:
         raise typer.BadParameter("The list holds no payloads.")
     raise typer.Exit(output.finish(tally))
 
 
+@app.command("filter")
+def filter_mail(
+    context: typer.Context,
+    server: Annotated[
+        str | None,
+        Option(
+            metavar="URL",
+            help="Hand the scan to a running `vedette serve`, with any token in VEDETTE_TOKEN.",
+        ),
+    ] = None,
+    online: Online = False,
+    no_cache: NoCache = False,
+    model: options.Model = None,
+    passwords: options.Passwords = None,
+    max_bytes: options.MaxBytes = DEFAULT_LIMITS.max_bytes,
+    max_pixels: options.MaxPixels = DEFAULT_LIMITS.max_pixels,
+    max_pages: options.MaxPages = DEFAULT_LIMITS.max_pages,
+    max_frames: options.MaxFrames = DEFAULT_LIMITS.max_frames,
+    max_depth: options.MaxDepth = DEFAULT_LIMITS.max_depth,
+    max_expanded_bytes: options.MaxExpandedBytes = DEFAULT_LIMITS.max_expanded_bytes,
+    max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
+) -> None:
+    """Copy a mail from standard input to standard output, with the verdict in X-Vedette headers.
+
+    If the scan fails, the mail passes marked NOT_SCANNED. Exits 0 whenever it wrote the mail.
+    """
+    from vedette.cli.qr import mail_filter
+
+    limits = options.limits(context)
+    if server is None:
+        scan = mail_filter.here(limits, passwords or [], model, cache=not no_cache, online=online)
+    elif online or no_cache or model or passwords:
+        raise typer.BadParameter("With --server, the server's own settings decide how it scans.")
+    else:
+        from vedette.cli.qr.remote import Server
+
+        scan = Server(server, limits.max_seconds).scan
+    raise typer.Exit(mail_filter.run(scan, limits.max_bytes))
+
+
+app.add_typer(lists.feeds, name="feeds")
+app.add_typer(lists.allow, name="allow")
+app.add_typer(lists.brands, name="brands")
+app.add_typer(lists.cache, name="cache")
 add_training(app)

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from enum import Enum, auto
 
 import typer
@@ -29,24 +30,28 @@ class Form(Enum):
     TERMINAL = auto()
     JSON = auto()
     CSV = auto()
+    ECS = auto()
+    STIX = auto()
 
 
-def choose_form(*, json: bool, csv: bool) -> Form:
-    """The form that the options ask for."""
-    if json and csv:
-        raise typer.BadParameter("Choose either --json or --csv.")
-    return Form.JSON if json else Form.CSV if csv else Form.TERMINAL
+def choose_form(**options: bool) -> Form:
+    """The form that the options, such as `json=True`, ask for."""
+    chosen = [name for name, given in options.items() if given]
+    if len(chosen) > 1:
+        raise typer.BadParameter(f"Choose either --{chosen[0]} or --{chosen[1]}.")
+    return Form[chosen[0].upper()] if chosen else Form.TERMINAL
 
 
 def write(reports: Iterable[AnyReport], form: Form, *, typed: bool) -> Tally:
     """Write each report as it comes. The inputs are payloads if `typed`, else files."""
-    tally, write_one = Tally(), _writer(form, typed=typed)
+    tally = Tally()
     try:
-        for report in reports:
-            write_one(report)
-            tally.add(report)
-            if not typed:
-                sys.stdout.flush()
+        with _document(form, typed=typed) as write_one:
+            for report in reports:
+                write_one(report)
+                tally.add(report)
+                if not typed:
+                    sys.stdout.flush()
         sys.stdout.flush()
     except BrokenPipeError:
         # As after `| head`. Python would complain once more as it flushes on its way out.
@@ -63,7 +68,19 @@ def finish(tally: Tally) -> int:
     return exit_code(tally.outcomes)
 
 
+def _document(form: Form, *, typed: bool) -> AbstractContextManager[Callable[[AnyReport], object]]:
+    if form is Form.STIX:
+        from vedette.cli.qr.stix import bundle
+
+        return bundle(sys.stdout, typed=typed)
+    return nullcontext(_writer(form, typed=typed))
+
+
 def _writer(form: Form, *, typed: bool) -> Callable[[AnyReport], object]:
+    if form is Form.ECS:
+        from vedette.cli.qr.ecs import lines
+
+        return lambda report: sys.stdout.writelines(lines(report, typed=typed))
     if form is Form.JSON:
         return lambda report: sys.stdout.write(report.to_json() + "\n")
     if form is Form.CSV:

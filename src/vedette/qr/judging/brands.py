@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 MIN_EMBEDDED_LENGTH = 6
 """Shorter words turn up inside other words, and beside them, by chance."""
+_MIN_OWN_LENGTH = 4
 
 _SWAPS = str.maketrans("01345i", "oleasl")
 _WORD = re.compile(r"[a-z0-9]+")
@@ -22,6 +23,8 @@ class Brand:
     domains: tuple[str, ...]
     imitated: bool
     """A frequent target, so misspellings and run-together uses of its words count too."""
+    own: bool = False
+    """The user asked to protect it, so weaker signs are enough for a warning."""
 
 
 def shape(word: str) -> str:
@@ -55,22 +58,29 @@ class Brands:
     """Finds brands in text. `ordinary_words` are real words that resemble or contain a brand."""
 
     def __init__(self, brands: Iterable[Brand], ordinary_words: Collection[str]) -> None:
+        self._brands = tuple(brands)
+        self.has_own = any(brand.own for brand in self._brands)
         self._ordinary = frozenset(ordinary_words)
         self._by_word: dict[str, Brand] = {}
         self._by_domain: dict[str, Brand] = {}
         self._by_shape: dict[str, Brand] = {}
         self._by_start: dict[str, list[str]] = defaultdict(list)
         self._by_deletion: dict[str, list[str]] = defaultdict(list)
-        for brand in brands:
+        for brand in self._brands:
             self._by_domain.update(dict.fromkeys(brand.domains, brand))
             for word in brand.words:
                 self._by_word[word] = brand
-                if brand.imitated and len(word) >= MIN_EMBEDDED_LENGTH - 1:
+                shortest = _MIN_OWN_LENGTH if brand.own else MIN_EMBEDDED_LENGTH - 1
+                if brand.imitated and len(word) >= shortest:
                     self._by_shape[shape(word)] = brand
                 if brand.imitated and len(word) >= MIN_EMBEDDED_LENGTH:
                     self._by_start[word[:MIN_EMBEDDED_LENGTH]].append(word)
                     for variant in {word, *deletions(word)}:
                         self._by_deletion[variant].append(word)
+
+    def extended(self, brands: Iterable[Brand]) -> "Brands":
+        """An index of these brands too. They win a word or domain that two claim."""
+        return Brands((*self._brands, *brands), self._ordinary)
 
     def owner(self, domain: str) -> Brand | None:
         """The brand that owns a registrable domain."""

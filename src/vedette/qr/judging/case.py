@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from vedette.qr.judging.address import Address, has_web_scheme, read_address, tidy
@@ -12,6 +13,7 @@ from vedette.qr.judging.mentions import mentioned_links, refang, spaced_out
 from vedette.qr.judging.payloads.kinds import meaning_of
 from vedette.qr.judging.payloads.meaning import Meaning
 from vedette.qr.judging.redirects import unwrap
+from vedette.qr.judging.signals import Signals, with_signals
 from vedette.qr.judging.tricks import invisible_characters
 
 MAX_DEPTH = 8
@@ -51,15 +53,27 @@ class Case:
     @property
     def destination(self) -> Link | None:
         """The first link that does more than forward, and never one that it merely names."""
-        sites = (link for link in self.links if not link.only_forwards)
-        return next(sites, self.links[-1] if self.links else None)
+        sites = [link for link in self.links if not link.only_forwards] or self.links[-1:]
+        # An allowed site does not vouch for a stranger that it forwards to.
+        return next((link for link in sites if not link.allowed), sites[0] if sites else None)
 
 
-def prepare(payload: str, knowledge: Knowledge) -> Case:
+def prepare(payload: str, knowledge: Knowledge, signals: Sequence[Signals] = ()) -> Case:
     """Examine a payload, and each link that it mentions or forwards to."""
     case = Case()
     seen: set[str] = set()
-    waiting = deque([(refang(payload), 0)])
+    _gather(deque([(refang(payload), 0)]), seen, case, knowledge)
+    if signals and (opened := case.destination):
+        onward = deque((refang(one.redirect), 1) for one in signals if one.redirect)
+        _gather(onward, seen, case, knowledge)
+        case.links = with_signals(case.links, signals, opened)
+    return case
+
+
+def _gather(
+    waiting: deque[tuple[str, int]], seen: set[str], case: Case, knowledge: Knowledge
+) -> None:
+    """Add each text, given with its depth, and all that lies inside it to `case`."""
     while waiting:
         text, depth = waiting.popleft()
         if text in seen:
@@ -72,7 +86,6 @@ def prepare(payload: str, knowledge: Knowledge) -> Case:
         if depth == 0:
             case.meaning = meaning
         waiting.extend((item, depth + 1) for item in inner)
-    return case
 
 
 def _examine(

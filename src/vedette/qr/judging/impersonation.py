@@ -33,6 +33,7 @@ def impersonation(address: Address, text: str, knowledge: Knowledge) -> Iterator
         finding = (
             (_foreign_letters(address, knowledge) if "xn--" in chosen else None)
             or _inner_address(address, chosen, knowledge)
+            or (_own_brand(address, chosen, knowledge) if brands.has_own else None)
             or _look_alike(address, chosen, knowledge)
             or _brand_in_host(address, chosen, text, knowledge)
         )
@@ -99,6 +100,19 @@ def _inner_address(address: Address, chosen: str, knowledge: Knowledge) -> Findi
     return None
 
 
+def _own_brand(address: Address, chosen: str, knowledge: Knowledge) -> Finding | None:
+    brands, joined = knowledge.brands, chosen.replace("-", "")
+    for word in (*words_of(joined), *words_of(chosen)):
+        if (brand := brands.disguised_as(word)) and brand.own:
+            return _looks_like(Weight.BLOCK, address, brand.domains[0])
+        if (brand := brands.misspelt_as(word)) and brand.own:
+            return _looks_like(Weight.WARNING, address, brand.domains[0])
+    for spelling in (chosen, joined):
+        if (brand := brands.named_in(spelling)) and brand.own:
+            return _uses_name(Weight.WARNING, address, brand)
+    return None
+
+
 def _look_alike(address: Address, chosen: str, knowledge: Knowledge) -> Finding | None:
     brands = knowledge.brands
     _, name, suffix, _ = address.ownership
@@ -133,8 +147,13 @@ def _brand_in_host(
     luring = brand.imitated and (
         LURE.search(chosen) or (LURE.search(text) and address.ownership.name not in brand.words)
     )
+    sure = luring and address.popularity is Popularity.UNLISTED
+    return _uses_name(Weight.WARNING if sure else Weight.HINT, address, brand)
+
+
+def _uses_name(weight: Weight, address: Address, brand: Brand) -> Finding:
     return Finding(
-        Weight.WARNING if luring and address.popularity is Popularity.UNLISTED else Weight.HINT,
+        weight,
         "qr.brand_in_host",
         f"The address uses the name {brand.name}, but {address.domain} is not among that brand's "
         f"known domains. Its own site is {brand.domains[0]}.",

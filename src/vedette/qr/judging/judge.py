@@ -95,7 +95,7 @@ class Judge:
 
     def open(self, sightings: Sequence[Sighting]) -> Docket:
         """Apply the rules, and encode what is left for the networks."""
-        cases = [prepare(sighting.payload, self.knowledge) for sighting in sightings]
+        cases = [prepare(seen.payload, self.knowledge, seen.signals) for seen in sightings]
         contexts = [
             examine_context(sighting, case, self.knowledge)
             for sighting, case in zip(sightings, cases, strict=True)

@@ -1,8 +1,9 @@
 """What the judgement knows about the web, handed in by its host."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from typing import NamedTuple
 
 from vedette.qr.judging.brands import Brands
 from vedette.qr.judging.domains import Domains
@@ -32,6 +33,18 @@ class Service(StrEnum):
     REDIRECTOR = "redirector"
 
 
+class Feed(NamedTuple):
+    """A list of known bad links and domains."""
+
+    name: str
+    holds: Callable[[str], bool]
+    """Takes a host, or a link as `listing.link_entry` spells it."""
+
+
+def _no_feeds(_host: str) -> Sequence[Feed]:
+    return ()
+
+
 @dataclass(frozen=True)
 class Knowledge:
     """Offline lists, and the host's URL parser."""
@@ -46,6 +59,10 @@ class Knowledge:
     brands: Brands
     confusables: Mapping[int, str]
     """For `str.translate`: letters of other alphabets to the ASCII that they look like."""
+    feeds_for: Callable[[str], Sequence[Feed]] = _no_feeds
+    """The user's feeds that may hold something about a host."""
+    allowed: frozenset[str] = frozenset()
+    """The domains that the user vouches for."""
 
     def service(self, host: str, path: str) -> Service | None:
         """The kind of service at `host` or a parent of it."""

@@ -9,10 +9,11 @@ from vedette.qr.judging.features import LinkView, view_of
 from vedette.qr.judging.findings import Finding, Weight
 from vedette.qr.judging.impersonation import impersonation
 from vedette.qr.judging.knowledge import Knowledge, Service
+from vedette.qr.judging.listing import allowance, listings, without_tracking
 from vedette.qr.judging.tricks import disguises, download, hidden_email, is_local, unnamed_host
 
-# Campaign and click counters, which say nothing about the page.
-_TRACKING = re.compile(r"(?:^|&)(?:utm_\w+|fbclid|gclid|msclkid|igshid|mc_[ce]id)=[^&]*", re.I)
+HIDDEN_DESTINATION = "qr.destination_hidden"
+
 _SHORT_HOST_LENGTH = 8
 _OPAQUE_PATH = re.compile(r"/(?=[a-z0-9]*[A-Z])(?=.+[A-Z0-9])(?=.*[a-z])[A-Za-z0-9]{5,9}/?")
 
@@ -40,17 +41,19 @@ class Link:
     """The model's input; None where the string says nothing that a model should learn."""
     allowed: bool = False
     """The user vouches for the site, so the words around the code do not count against it."""
+    followed: bool = False
+    """It is a short link, and a look-up found where it ends."""
 
     @property
     def only_forwards(self) -> bool:
         """Whether the site shows no page of its own."""
-        return self.address.service is Service.REDIRECTOR
+        return self.followed or self.address.service is Service.REDIRECTOR
 
 
 def examine_link(address: Address, tail: Tail, knowledge: Knowledge, *, settled: bool) -> Link:
     """Apply the rules. `tail` and `settled` are what unwrapping the link gave."""
     path = unescape(tail.path).rstrip("/")
-    query = tail.query and _TRACKING.sub("", tail.query).lstrip("&")
+    query = without_tracking(tail.query)
     text = path
     if query:
         text += "?" + unescape(query)
@@ -62,9 +65,12 @@ def examine_link(address: Address, tail: Tail, knowledge: Knowledge, *, settled:
         # Codes hold capitals more compactly, so honest ones often come that way.
         text = text.lower()
 
-    findings = list(disguises(address, text))
+    findings = [*listings(address, knowledge), *disguises(address, text)]
     if settled:
         return Link(address, findings, None)
+    if allowed := allowance(address, knowledge):
+        # Beside a warning, the note would read as a reason to ignore it.
+        return Link(address, findings or [allowed], None, allowed=True)
     if everything:
         findings += hidden_email(address, everything)
         findings += download(address, path)
@@ -100,4 +106,4 @@ def _hidden_destination(address: Address) -> Finding | None:
         return None
     host = address.host.removeprefix("www.")
     message = f"Destination hidden: {message.format(host)}"
-    return Finding(Weight.UNVERIFIED, "qr.destination_hidden", message)
+    return Finding(Weight.UNVERIFIED, HIDDEN_DESTINATION, message)

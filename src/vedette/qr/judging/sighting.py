@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vedette.qr.judging.signals import Signals
 
 MAX_TEXT_CHARACTERS = 4000
 SURROUNDINGS_PIXELS = 96
@@ -23,6 +27,8 @@ class Sighting:
     """The square around the code, straightened and grey: rows of SURROUNDINGS_PIXELS bytes."""
     on_another: bool = False
     """Whether it lies on a different code that could be read too; see `lying_on_another`."""
+    signals: "Sequence[Signals]" = ()
+    """What look-ups found out about its links."""
 
 
 def lying_on_another(codes: Sequence[tuple[str, Outline]]) -> list[bool]:

@@ -1,1 +1,1 @@
-"""What is known about domains without asking anyone."""
+"""What is known about links beyond the model: lists, feeds, the cache and opt-in look-ups."""

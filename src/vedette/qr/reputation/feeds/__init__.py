@@ -1,0 +1,1 @@
+"""Lists of known bad links and domains, imported from files or downloaded whole."""
