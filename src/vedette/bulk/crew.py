@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from multiprocessing.connection import wait
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Generic
 
 from vedette.bulk.pool import Failure, R, T, Worker
@@ -71,7 +72,15 @@ class Crew(Generic[T, R]):
             except (VedetteError, OSError) as error:
                 if not first.done():
                     first.set_exception(error)
+                self._turn_away(error)
                 self._closing.wait(_RETRY_SECONDS)
+
+    def _turn_away(self, error: Exception) -> None:
+        """While no worker can start, nobody is left waiting for one."""
+        with suppress(Empty):
+            while not self.ready and (entry := self._line.get_nowait()):
+                if entry[1].set_running_or_notify_cancel():
+                    entry[1].set_exception(VedetteError(f"No worker can start. {error}"))
 
     def _employ(self, seat: int) -> None:
         """One worker's life."""
@@ -102,9 +111,9 @@ class Crew(Generic[T, R]):
             return True
         try:
             outcome = _run(worker, item, self._seconds)
-        except VedetteError as error:
+        except (VedetteError, MemoryError) as error:
             future.set_exception(error)
-            return True
+            return isinstance(error, VedetteError)
         future.set_result(outcome)
         return not isinstance(outcome, Failure)
 

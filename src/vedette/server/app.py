@@ -99,7 +99,8 @@ def _endpoint(
         return await respond(request, Task(name, content, detector, options, for_page))
 
     async def check(request: Request, options: options_type) -> Response:
-        name = getattr(options, "payload", "(text)")
+        # A payload may hold a secret, which the page must not show.
+        name = "What you typed" if for_page else getattr(options, "payload", "(text)")
         return await respond(request, Task(name, b"", detector, options, for_page))
 
     return scan if verb == "scan" else check

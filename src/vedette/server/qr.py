@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _PICTURE_SIDE = 1400
 _MOST_PICTURES = 12
+_MOST_NAME_CHARACTERS = 300
 _TRIAL_LINK = "https://example.org/"
 
 
@@ -54,7 +55,9 @@ def check(checker: qr.Checker, _: Input, asked: QrCheck) -> qr.ScanReport:
 
 def show_check(checker: qr.Checker, item: Input, asked: QrCheck) -> Shown:
     """Judge one payload for the web page."""
-    return _shown(check(checker, item, asked))
+    report = check(checker, item, asked)
+    name = shown_text(mask_secrets(report.input)[:_MOST_NAME_CHARACTERS])
+    return _shown(report) | {"input": name if report.details.codes else item.name}
 
 
 def show_scan(scanner: qr.Scanner, item: Input, _: object) -> Shown:
@@ -75,6 +78,7 @@ def _shown(report: qr.ScanReport) -> Shown:
     # The words on a Wi-Fi sign often spell out the password in its code.
     withheld = any(_has_secret(code.payload) for code in codes)
     for code, fields in zip(codes, shown["details"]["codes"], strict=True):
+        fields["payload"] = shown_text(mask_secrets(code.payload))
         fields["text"] = "" if withheld else shown_text(" ".join(mask_secrets(code.text).split()))
     return shown
 

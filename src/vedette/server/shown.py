@@ -1,9 +1,8 @@
-"""Reports as the web page gets them: no secret in them, and no character that acts."""
+"""Reports as the web page gets them, without a character that acts instead of showing."""
 
 from typing import Any
 
 from vedette.core.report import Report
-from vedette.qr.judging.secrets import mask_secrets
 
 Shown = dict[str, Any]
 
@@ -15,11 +14,8 @@ def shown_report(report: Report[Any]) -> Shown:
 
 
 def shown_text(text: str) -> str:
-    """Without secrets, and with direction marks and invisible characters spelt out."""
-    masked = mask_secrets(text)
-    if masked.isprintable():
-        return masked
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in masked)
+    """With direction marks and invisible characters spelt out. Line breaks stay."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
 def _shown(value: Any) -> Any:

@@ -22,7 +22,7 @@ function banner(title, word, name) {
 }
 
 function explanation(list) {
-  return h("div", { class: "pad" }, reasons(list));
+  return h("div", { class: "part" }, reasons(list));
 }
 
 /** One detector's cards. `onChange` hears of every change, with a sentence if there is news. */
@@ -59,7 +59,7 @@ export class Results {
     const cards = inputs.map(({ name }) =>
       h("article", { class: "panel card", translate: "no" }, banner("Checking…", null, name)),
     );
-    const batch = h("div", { class: "cards", tabindex: "-1" }, cards);
+    const batch = h("div", { class: "cards" }, cards);
     this.element.prepend(batch);
     this.#pending += inputs.length;
     this.onChange(`Checking ${counted(inputs.length, "input")}.`);
@@ -113,6 +113,7 @@ export class Results {
     card.replaceChildren(banner(title, word, name), body ?? "");
     this.#outcomes.push({ level, word });
     this.#pending--;
-    this.onChange(alone ? `${word}. ${title}.` : null);
+    const subject = card.querySelector(".subject")?.textContent ?? "";
+    this.onChange(alone ? `${word}. ${title}. ${subject}` : null);
   }
 }

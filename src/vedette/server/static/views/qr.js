@@ -24,10 +24,10 @@
 import { badge, counted, facts, h, mark, reasons, svg } from "../dom.js";
 
 const VERDICTS = {
-  BLOCK: ["alert", "Do not open this", "It has strong signs of phishing, or acts on your device."],
-  WARNING: ["review", "Look closer before you trust this", "Something about it is unusual."],
-  UNVERIFIED: ["inconclusive", "This cannot be judged", "The code does not show where it ends up."],
-  SAFE: ["clear", "No signs of phishing", "Still check that the domain is the one you expect."],
+  BLOCK: ["alert", "Do not open this", "It has strong signs of phishing, or runs a script."],
+  WARNING: ["review", "Look closer before you trust this", "Something counts against it. The reasons say what."],
+  UNVERIFIED: ["inconclusive", "This cannot be judged", "What matters cannot be seen from the code, as with a short link."],
+  SAFE: ["clear", "No signs of phishing", "The page itself was not seen, so check that the domain is the one you expect."],
 };
 const SOURCES = { link: "The link", words: "Words beside it", picture: "The picture", reputation: "Reputation" };
 const CODES_AT_ONCE = 20;
