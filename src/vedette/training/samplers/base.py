@@ -27,7 +27,7 @@ _TRIES_FOR_NEW_POINT = 20
 class PopulationSampler(BaseSampler):
     """A suggestion depends only on the seed, the trial's number and the finished trials.
 
-    So workers may share a seed, and a study that is resumed goes on as if it had never stopped.
+    So workers may share a seed, and a lone worker that resumes goes on as if it had never stopped.
     """
 
     def __init__(

@@ -31,7 +31,7 @@ _FIRST_VIGOUR, _MOTIVATED_VIGOUR = 0.8, 0.4
 _FATIGUE = 0.85
 """What is left of the vigour after as many trials as there are dimensions."""
 _SPREAD_SHARE = 1.4
-_CUBS_PER_FOX, _CUB_PULL, _CUB_POWER = 0.8, 0.5, 0.65
+_CUBS_PER_FOX, _CUB_POWER = 2, 0.65
 _STALL_TRIALS_PER_FOX = 20
 _LATE_SHARE = 0.8
 _SCATTER = 0.25
@@ -90,7 +90,7 @@ class _Leash(Population):
     """A fox stays at its best point. Cubs are born in each round, to replace the weakest."""
 
     def __init__(self, start: Point, seed: int, late: int | None, *, cauchy_mutation: bool) -> None:
-        cubs = round(_CUBS_PER_FOX * len(start))
+        cubs = _CUBS_PER_FOX * len(start)
         super().__init__(start, turns=len(start) + cubs, cauchy_mutation=cauchy_mutation)
         self._seed, self._late = seed, late
         self._foxes = [_Fox(member % len(_GROUPS)) for member in range(self.size)]
@@ -100,7 +100,7 @@ class _Leash(Population):
 
     def _move(self, turn: int, random: np.random.Generator) -> Point:
         if turn >= self.size:
-            return self.heart(_CUB_PULL) + _CUB_POWER * self._jump(random)
+            return self.heart() + _CUB_POWER * self._jump(random)
         fox = self._fox(turn)
         group = _GROUPS[fox.group]
         x: Point = self.bests[turn]

@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 Point = NDArray[np.float64]
 
 _MUTANTS_PER_MEMBER = 0.6
-_MUTATION_PULL = 0.8
 _WIDEST_BETA, _NARROWEST_BETA = 0.2, 0.001
-_BETA_GROWTH, _BETA_DECAY = 2.5, 0.8
+_BETA_GROWTH, _BETA_DECAY = 2.5, 0.88
 
 
 class Population(ABC):
@@ -47,7 +46,7 @@ class Population(ABC):
             point = self._move(turn, random)
         else:
             tails = np.tan(np.pi * (random.random(self.dimensions) - 0.5))
-            point = self.heart(_MUTATION_PULL) + self._beta / math.sqrt(self.dimensions) * tails
+            point = self.heart() + self._beta / math.sqrt(self.dimensions) * tails
         # Reflected, since clipping would spend many trials on the walls.
         return 1 - np.abs(point % 2 - 1)
 
@@ -80,11 +79,12 @@ class Population(ABC):
             self.leader = member
         return True
 
-    def heart(self, pull: float) -> Point:
-        """The point this far from the leader to the members' mean, which smooths over ripples."""
-        leader: Point = self.bests[self.leader]
-        mean: Point = self.bests[self.losses < math.inf].mean(axis=0)
-        return leader + pull * (mean - leader)
+    def heart(self) -> Point:
+        """The mean of the members' bests, weighted by rank, which smooths over ripples."""
+        scored = int((self.losses < math.inf).sum())
+        weights = np.log((scored + 1) / np.arange(1, scored + 1))
+        mean: Point = weights @ self.bests[self.losses.argsort(kind="stable")[:scored]]
+        return mean / float(weights.sum())
 
     def _turn(self, number: int) -> int:
         return number if number < self.size else (number - self.size) % self._round
