@@ -102,14 +102,34 @@ def test_other_data_or_settings_never_share_a_study(tmp_path):
     assert len(callers(plan)) == 4
 
 
-def test_results_inside_the_data_folder_do_not_count_as_data(tmp_path):
+def test_results_and_logs_inside_the_data_folder_do_not_count_as_data(tmp_path):
     (tmp_path / "rows.csv").write_text("1")
-    before = storage.digest(tmp_path, tmp_path / "out", ())
+    before = storage.digest(tmp_path, ())
     (tmp_path / "out").mkdir()
-    (tmp_path / "out" / "study.db").write_text("2")
-    assert storage.digest(tmp_path, tmp_path / "out", ()) == before
+    for name in ("out/study.db", "out/study.db-journal", "settings.json", "tune.log", ".DS_Store"):
+        (tmp_path / name).write_text("2")
+    assert storage.digest(tmp_path, ()) == before
     (tmp_path / "rows.csv").write_text("3")
-    assert storage.digest(tmp_path, tmp_path / "out", ()) != before
+    assert storage.digest(tmp_path, ()) != before
+
+
+def test_a_file_moved_to_another_labels_folder_is_other_data(tmp_path):
+    (tmp_path / "honest").mkdir()
+    (tmp_path / "honest" / "a.png").write_text("1")
+    before = storage.digest(tmp_path, ())
+    (tmp_path / "honest").rename(tmp_path / "phishing")
+    assert storage.digest(tmp_path, ()) != before
+
+
+def test_changed_data_below_the_output_folder_starts_a_new_study_and_says_so(tmp_path):
+    (rows := tmp_path / "data" / "orders.json").parent.mkdir()
+    plan, said = replace(plan_for(rows.parent, 1), data=rows.parent, out=tmp_path), []
+    tune(plan, said.append)
+    assert not any("other data" in line for line in said)
+    rows.write_text('{"other": 1}')
+    tune(plan, said.append)
+    assert any("other data" in line for line in said)
+    assert sum(line.startswith("Starting") for line in said) == 2
 
 
 def test_failed_trials_say_why_and_the_search_goes_on(tmp_path):

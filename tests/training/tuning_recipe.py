@@ -27,7 +27,7 @@ class Settings:
 
 def _prepare(data, base, rows):
     """DATA says how the trials behave. Each notes its process in the file `calls` beside it."""
-    orders = json.loads(data.read_text())
+    orders = json.loads((data / "orders.json" if data.is_dir() else data).read_text())
     if orders.get("bad"):
         raise DataError("These rows will not do.")
     calls = data.with_name("calls")

@@ -12,7 +12,8 @@ from optuna.distributions import BaseDistribution
 
 from vedette.training.tuning.search import Search
 
-SETTINGS_FILE = "settings.json"
+SETTINGS_FILE, STUDY_FILE = "settings.json", "study.db"
+CONVERGENCE_FILE, IMPORTANCE_FILE = "convergence.png", "importance.png"
 
 
 def load_search(module: str) -> Search[Any]:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from optuna.trial import FrozenTrial, TrialState
 
-CONVERGENCE_FILE, IMPORTANCE_FILE = "convergence.png", "importance.png"
+from vedette.training.tuning.plan import CONVERGENCE_FILE, IMPORTANCE_FILE
 
 _BLUE, _ORANGE, _GREY, _RED = "#0072b2", "#e69f00", "#777777", "#c00000"
 

@@ -3,6 +3,7 @@
 import hashlib
 import time
 import warnings
+from fnmatch import fnmatch
 from pathlib import Path
 
 import optuna
@@ -13,12 +14,26 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from vedette.core.errors import VedetteError
+from vedette.training.tuning.plan import (
+    CONVERGENCE_FILE,
+    IMPORTANCE_FILE,
+    SETTINGS_FILE,
+    STUDY_FILE,
+)
 
 HEARTBEAT_SECONDS, GRACE_SECONDS = 5, 30
 """A trial that has been silent for the longer time counts as killed."""
 
 _BUSY_SECONDS = 60
 _ATTEMPTS, _PAUSE_SECONDS = 4, 0.3
+_NOT_DATA = (
+    f"{STUDY_FILE}*",
+    SETTINGS_FILE,
+    CONVERGENCE_FILE,
+    IMPORTANCE_FILE,
+    "*.log",
+    "nohup.out",
+)
 
 
 def sqlite_url(path: Path) -> str:
@@ -26,16 +41,27 @@ def sqlite_url(path: Path) -> str:
     return URL.create("sqlite", database=str(path.resolve())).render_as_string()
 
 
-def digest(data: Path, out: Path, choices: object) -> str:
+def digest(data: Path, choices: object) -> str:
     """Names all that scores depend on, so that only comparable trials ever share a study."""
-    files = [data] if data.is_file() else sorted(p for p in data.rglob("*") if p.is_file())
+    below = sorted(path.relative_to(data).parts for path in data.rglob("*") if path.is_file())
     whole = hashlib.sha256(ascii(choices).encode())
-    for path in files:
-        hidden = any(part.startswith(".") for part in path.relative_to(data).parts)
-        if path == data or not (hidden or path.resolve().is_relative_to(out.resolve())):
-            with path.open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
+    for parts in filter(_may_be_data, below) if data.is_dir() else [()]:
+        # A folder's name may be its files' label.
+        whole.update(ascii(parts).encode())
+        with data.joinpath(*parts).open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
     return whole.hexdigest()[:12]
+
+
+def other_studies(url: str) -> int:
+    """How many studies the database holds beside the one that was just opened."""
+    return len(optuna.get_all_study_names(url)) - 1
+
+
+def _may_be_data(parts: tuple[str, ...]) -> bool:
+    """A search's own results and log change as it runs, wherever the user keeps them."""
+    hidden = any(part.startswith(".") for part in parts)
+    return not hidden and not any(fnmatch(parts[-1], pattern) for pattern in _NOT_DATA)
 
 
 def open_study(url: str, name: str) -> optuna.Study:

@@ -14,10 +14,8 @@ from threadpoolctl import threadpool_limits
 from vedette import __version__
 from vedette.core.errors import VedetteError
 from vedette.training.tuning import plots, storage
-from vedette.training.tuning.plan import Plan
+from vedette.training.tuning.plan import STUDY_FILE, Plan
 from vedette.training.tuning.worker import Tell, counted, failure, work
-
-STUDY_FILE = "study.db"
 
 
 @dataclass(frozen=True)
@@ -45,10 +43,12 @@ def tune(plan: Plan, tell: Tell, *, url: str | None = None, workers: int = 1) ->
         raise VedetteError(f"Cannot write to {plan.out}: {error.strerror}.") from error
     url = url or storage.sqlite_url(plan.out / STUDY_FILE)
     choices = (__version__, plan.module, plan.space, plan.settings({}), plan.rows, plan.seed)
-    name = f"{plan.sampler}-{storage.digest(plan.data, plan.out, choices)}"
+    name = f"{plan.sampler}-{storage.digest(plan.data, choices)}"
     study = storage.open_study(url, name)
     if not study.get_trials(deepcopy=False):
         study.enqueue_trial(plan.defaults, skip_if_exists=True)
+        if storage.other_studies(url):
+            tell("The stored studies are kept, but had other data, options or another release")
     done = len(counted(study))
     tell(f"Resuming study {name}, which has {done} trials" if done else f"Starting study {name}")
     if (workers := min(workers, plan.trials - done)) == 1:

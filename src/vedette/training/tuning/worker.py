@@ -90,7 +90,7 @@ def _run_trial(trial: Trial, plan: Plan, fit: Fit[Any], tell: Tell) -> float:
         # With one seed for the whole run, each worker and each resumption would repeat the first.
         seed = Random(f"{plan.seed} {trial.number}").getrandbits(32)
         trial.study.sampler = _OPTUNAS[plan.sampler](seed=seed)
-    params = {name: _suggest(trial, name, span) for name, span in plan.space.items()}
+    params = {name: suggest(trial, name, span) for name, span in plan.space.items()}
     steps, spoke = count(), time.monotonic()
 
     def report(score: float) -> None:
@@ -117,7 +117,8 @@ def _run_trial(trial: Trial, plan: Plan, fit: Fit[Any], tell: Tell) -> float:
     return score
 
 
-def _suggest(trial: Trial, name: str, span: BaseDistribution) -> Any:
+def suggest(trial: Trial, name: str, span: BaseDistribution) -> Any:
+    """A trial's value for one setting."""
     if isinstance(span, FloatDistribution):
         return trial.suggest_float(name, span.low, span.high, step=span.step, log=span.log)
     if isinstance(span, IntDistribution):
