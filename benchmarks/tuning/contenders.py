@@ -6,12 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import optuna
+from numpy.typing import NDArray
 from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler, CmaEsSampler, RandomSampler, TPESampler
 
 from vedette.training.samplers import ParticleSwarmSampler, PolarFoxSampler
+from vedette.training.tuning.worker import suggest
 
+BUDGETS = (50, 200, 1000)
+SEEDS = range(7000, 7020)
+"""For reporting only: choose a sampler's constants on others."""
 CACHE = Path(__file__).parents[2] / "runs" / "tuning"
 
 _STRATEGIES = {
@@ -54,23 +60,29 @@ def least_losses(
 ) -> list[float]:
     """The best loss after each budget. No sampler is told the budget, so one run serves all."""
     study = optuna.create_study(sampler=SAMPLERS[sampler](seed=seed))
-    losses = []
-    for _ in range(max(budgets)):
-        trial = study.ask(space)
-        losses.append(loss(trial.params))
-        study.tell(trial, losses[-1])
+    study.optimize(
+        lambda trial: loss({name: suggest(trial, name, span) for name, span in space.items()}),
+        n_trials=max(budgets),
+    )
+    losses = [trial.value for trial in study.get_trials(deepcopy=False)]
     return [min(losses[:budget]) for budget in budgets]
 
 
-def remembered(name: str, seeds: int, run: Callable[[int], list[float]]) -> list[list[float]]:
+def remembered(name: str, run: Callable[[int], list[float]]) -> list[list[float]]:
     """One row for each seed. Delete a file in `CACHE` to have its runs made again."""
     path = CACHE / f"{name}.json"
     rows = json.loads(path.read_text()) if path.exists() else []
     CACHE.mkdir(parents=True, exist_ok=True)
-    for seed in range(len(rows), seeds):
+    for seed in SEEDS[len(rows) :]:
         rows.append(run(seed))
         path.write_text(json.dumps(rows))
-    return rows[:seeds]
+    return rows
+
+
+def mean_ranks(losses: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From (samplers, runs, budgets) to (samplers, budgets). 1 is best, and ties share a rank."""
+    below, equal = (losses < losses[:, None]).sum(1), (losses == losses[:, None]).sum(1)
+    return (below + (equal + 1) / 2).mean(axis=1)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

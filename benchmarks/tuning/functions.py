@@ -1,55 +1,60 @@
 """Median regret on the test functions at equal numbers of trials, with the ablation.
 
-python -m benchmarks.tuning.functions    (needs the package cmaes)
+OMP_NUM_THREADS=1 python -m benchmarks.tuning.functions
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.tuning.contenders import (
+    BUDGETS,
     DEFAULTS,
     MAIN,
     SAMPLERS,
+    SEEDS,
     least_losses,
+    mean_ranks,
     print_table,
     remembered,
 )
-from benchmarks.tuning.problems import NAMES, problem
+from benchmarks.tuning.problems import FURTHER, NAMES, problem
 
-BUDGETS, SEEDS = (50, 200, 1000), 20
 _TARGET = BUDGETS.index(200)
 _RESAMPLES = 2000
 
+Regrets = dict[str, NDArray[np.float64]]
+"""For each sampler, (functions, seeds, budgets)."""
 
-def run(sampler: str, name: str, seed: int) -> list[float]:
-    instance = problem(name, seed)
-    return least_losses(sampler, seed, instance.space, instance, BUDGETS)
+
+def measure(samplers: Sequence[str], names: Sequence[str], budgets: Sequence[int]) -> Regrets:
+    def run(sampler: str, name: str, seed: int) -> list[float]:
+        instance = problem(name, seed)
+        return least_losses(sampler, seed, instance.space, instance, budgets)
+
+    return {
+        sampler: np.array([remembered(f"{sampler}-{n}", partial(run, sampler, n)) for n in names])
+        for sampler in samplers
+    }
 
 
 def median_ratio(ours: NDArray[np.float64], theirs: NDArray[np.float64]) -> str:
     """With its 95% bootstrap interval over the instances, which the two samplers share."""
-    drawn = np.random.default_rng(0).integers(SEEDS, size=(_RESAMPLES, SEEDS))
+    drawn = np.random.default_rng(0).integers(len(SEEDS), size=(_RESAMPLES, len(SEEDS)))
     low, high = np.percentile(np.median(ours[drawn], 1) / np.median(theirs[drawn], 1), [2.5, 97.5])
     return f"{np.median(ours) / np.median(theirs):.2g} ({low:.2g} to {high:.2g})"
 
 
-def main() -> None:
-    regrets = {  # (functions, seeds, budgets)
-        sampler: np.array(
-            [remembered(f"{sampler}-{name}", SEEDS, partial(run, sampler, name)) for name in NAMES]
-        )
-        for sampler in SAMPLERS
-    }
-    medians = {sampler: np.median(regret, axis=1) for sampler, regret in regrets.items()}
+def print_regrets(regrets: Regrets, names: Sequence[str], budgets: Sequence[int]) -> None:
     print("Median regret")
     print_table(
         ["Function", "Trials", *MAIN],
         [
-            [name, f"{budget:,}", *(f"{medians[sampler][f, b]:.3g}" for sampler in MAIN)]
-            for f, name in enumerate(NAMES)
-            for b, budget in enumerate(BUDGETS)
+            [name, f"{budget:,}", *(f"{np.median(regrets[s][f, :, b]):.3g}" for s in MAIN)]
+            for f, name in enumerate(names)
+            for b, budget in enumerate(budgets)
         ],
     )
     print("Ratios of median regret at 200 trials")
@@ -59,24 +64,30 @@ def main() -> None:
         ["Function", *(f"{ours} / {peer}" for ours, peer in pairs)],
         [
             [name, *(median_ratio(at_target[ours][f], at_target[peer][f]) for ours, peer in pairs)]
-            for f, name in enumerate(NAMES)
+            for f, name in enumerate(names)
         ],
     )
+
+
+def print_ablation(regrets: Regrets) -> None:
     print("Mean rank over all instances, and the worst ratio to random search at 200 trials")
-    stacked = np.array(list(regrets.values()))
-    below, equal = (stacked < stacked[:, None]).sum(1), (stacked == stacked[:, None]).sum(1)
-    ranks = (below + (equal + 1) / 2).mean(axis=(1, 2))
+    ranks = mean_ranks(np.array([regret.reshape(-1, len(BUDGETS)) for regret in regrets.values()]))
+    medians = {name: np.median(regret[:, :, _TARGET], axis=1) for name, regret in regrets.items()}
     print_table(
         ["Sampler", *(f"{budget:,} trials" for budget in BUDGETS), "Worst ratio"],
         [
-            [
-                sampler,
-                *(f"{rank:.1f}" for rank in row),
-                f"{(medians[sampler] / medians['random'])[:, _TARGET].max():.2f}",
-            ]
-            for sampler, row in zip(regrets, ranks, strict=True)
+            [name, *(f"{r:.1f}" for r in row), f"{(medians[name] / medians['random']).max():.2f}"]
+            for name, row in zip(regrets, ranks, strict=True)
         ],
     )
+
+
+def main() -> None:
+    regrets = measure(list(SAMPLERS), NAMES, BUDGETS)
+    print_regrets(regrets, NAMES, BUDGETS)
+    print_ablation(regrets)
+    short = BUDGETS[: _TARGET + 1]
+    print_regrets(measure(MAIN, FURTHER, short), FURTHER, short)
 
 
 if __name__ == "__main__":

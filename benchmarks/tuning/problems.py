@@ -37,6 +37,17 @@ def ackley(z: Vector) -> float:
     return float(20 - 20 * np.exp(-0.2 * bowl) + np.e - np.exp(ripples))
 
 
+def griewank(z: Vector) -> float:
+    return float(1 + z @ z / 4000 - np.prod(np.cos(z / np.sqrt(np.arange(len(z)) + 1))))
+
+
+def levy(z: Vector) -> float:
+    w = z / 4
+    middle = w[:-1] ** 2 @ (1 + 10 * np.sin(np.pi * w[:-1] + 1) ** 2)
+    last = w[-1] ** 2 * (1 + np.sin(2 * np.pi * w[-1]) ** 2)
+    return float(np.sin(np.pi * w[0]) ** 2 + middle + last)
+
+
 FUNCTIONS: dict[str, tuple[Callable[[Vector], float], int, float]] = {
     # The function, its dimensions, and the usual half-width of its domain.
     "sphere": (sphere, 10, 5.12),
@@ -44,8 +55,14 @@ FUNCTIONS: dict[str, tuple[Callable[[Vector], float], int, float]] = {
     "rosenbrock": (rosenbrock, 4, 2.048),
     "rastrigin": (rastrigin, 5, 5.12),
     "ackley": (ackley, 6, 32.768),
+    "griewank": (griewank, 10, 600.0),
+    "levy": (levy, 8, 10.0),
+    "rastrigin-10": (rastrigin, 10, 5.12),
+    "ackley-20": (ackley, 20, 32.768),
 }
-NAMES = (*FUNCTIONS, "mixed")
+NAMES = ("sphere", "ellipsoid", "rosenbrock", "rastrigin", "ackley", "mixed")
+FURTHER = ("griewank", "levy", "rastrigin-10", "ackley-20")
+"""Other shapes and more dimensions, to show whether the samplers' constants suit only `NAMES`."""
 
 
 def _placement(random: np.random.Generator, dimensions: int) -> tuple[Vector, Vector]:
