@@ -26,7 +26,8 @@ class Crew(Generic[T, R]):
 
     def __init__(self, job: Callable[[T], R], warm_up: T, *, size: int, seconds: float) -> None:
         self._job, self._warm_up, self._seconds = job, warm_up, seconds
-        self._line: SimpleQueue[tuple[T, Future[R | Failure]] | None] = SimpleQueue()
+        self._line: SimpleQueue[Future[R | Failure] | None] = SimpleQueue()
+        self._inputs: dict[Future[R | Failure], T] = {}
         self._closing = threading.Event()
         self._workers: dict[int, Worker[T, R]] = {}
         self._warm = [False] * size
@@ -48,9 +49,11 @@ class Crew(Generic[T, R]):
             start.result()
 
     def submit(self, item: T) -> "Future[R | Failure]":
-        """Put an input in line. Cancelling the future takes it out again."""
+        """Put an input in line. Cancelling the future takes it out, and out of memory."""
         future: Future[R | Failure] = Future()
-        self._line.put((item, future))
+        self._inputs[future] = item
+        future.add_done_callback(self._inputs.pop)
+        self._line.put(future)
         return future
 
     def close(self) -> None:
@@ -78,9 +81,9 @@ class Crew(Generic[T, R]):
     def _turn_away(self, error: Exception) -> None:
         """While no worker can start, nobody is left waiting for one."""
         with suppress(Empty):
-            while not self.ready and (entry := self._line.get_nowait()):
-                if entry[1].set_running_or_notify_cancel():
-                    entry[1].set_exception(VedetteError(f"No worker can start. {error}"))
+            while not self.ready and (future := self._line.get_nowait()):
+                if future.set_running_or_notify_cancel():
+                    future.set_exception(VedetteError(f"No worker can start. {error}"))
 
     def _employ(self, seat: int) -> None:
         """One worker's life."""
@@ -100,17 +103,16 @@ class Crew(Generic[T, R]):
 
     def _take_next(self, worker: Worker[T, R]) -> bool:
         """Serve one input, and say whether the worker is fit for another."""
-        if (entry := self._line.get()) is None:
+        if (future := self._line.get()) is None:
             return False
         if wait([worker.connection], 0):
             # It died while idle, which is no fault of this input.
-            self._line.put(entry)
+            self._line.put(future)
             return False
-        item, future = entry
         if not future.set_running_or_notify_cancel():
             return True
         try:
-            outcome = _run(worker, item, self._seconds)
+            outcome = _run(worker, self._inputs[future], self._seconds)
         except (VedetteError, MemoryError) as error:
             future.set_exception(error)
             return isinstance(error, VedetteError)

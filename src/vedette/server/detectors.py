@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from vedette.core.report import Reason, Report
 from vedette.qr import results as qr_results
 from vedette.server import qr
+from vedette.server.qr_requests import QrCheck
 from vedette.server.settings import Scanning
 from vedette.server.shown import Shown, shown_report
 
@@ -63,7 +64,7 @@ DETECTORS = {
                 "Judge a link or other payload, without opening it",
                 qr.load_checker,
                 qr.check,
-                qr.QrCheck,
+                QrCheck,
                 qr.show_check,
             ),
         },

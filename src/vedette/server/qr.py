@@ -5,11 +5,10 @@ from __future__ import annotations
 from base64 import b64encode
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict, Field
-
 from vedette import qr
 from vedette.core.inputs import Input
 from vedette.qr.judging.secrets import mask_secrets
+from vedette.server.qr_requests import QrCheck
 from vedette.server.settings import Scanning
 from vedette.server.shown import Shown, shown_report, shown_text
 
@@ -23,21 +22,16 @@ _MOST_NAME_CHARACTERS = 300
 _TRIAL_LINK = "https://example.org/"
 
 
-class QrCheck(BaseModel):
-    """What a code holds, and what is known about it."""
-
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    payload: str = Field(description="A link or anything else.", examples=[_TRIAL_LINK])
-    text: str | None = Field(None, description="The words around the code.")
-
-
 def load_scanner(scanning: Scanning) -> qr.Scanner:
     """A scanner with every model loaded, so that the first request does not wait for them."""
     scanner = qr.Scanner(
-        scanning.models.get("qr"), limits=scanning.limits, passwords=scanning.passwords
+        scanning.models.get("qr"),
+        limits=scanning.limits,
+        passwords=scanning.passwords,
+        cache=scanning.cache,
     )
-    scanner.scan(_trial_poster())
+    # Asking for the pictures keeps the cache from answering in the models' place.
+    scanner.scan(_trial_poster(), on_picture=lambda *_: None)
     return scanner
 
 
@@ -50,7 +44,7 @@ def load_checker(scanning: Scanning) -> qr.Checker:
 
 def check(checker: qr.Checker, _: Input, asked: QrCheck) -> qr.ScanReport:
     """Judge one payload."""
-    return checker.check(asked.payload, asked.text or "")
+    return checker.check(asked.payload, asked.text or "", asked.known())
 
 
 def show_check(checker: qr.Checker, item: Input, asked: QrCheck) -> Shown:

@@ -77,6 +77,8 @@ class Service:
         except VedetteError as error:
             log.error("The %s detector cannot work: %s.", task.detector, type(error).__name__)
             raise HTTPException(503, str(error)) from None
+        except MemoryError:
+            raise HTTPException(503, "The server is out of memory.", {"Retry-After": "5"}) from None
         finally:
             left.cancel()
         if isinstance(outcome, Failure):

@@ -66,10 +66,23 @@ function checkTyped(event) {
   results.add([{ name: "What you typed", ask }]);
 }
 
+/** What is pasted is checked at once, unless it is text for one of the boxes. */
+function takePaste(event) {
+  const text = event.clipboardData.getData("text/plain");
+  const box = $("fields").querySelector("textarea");
+  if (text && event.target.matches?.("textarea")) return;
+  if (event.clipboardData.files.length) {
+    scanFiles(event.clipboardData.files);
+  } else if (text.trim() && box) {
+    box.value = text;
+    $("typed").requestSubmit();
+  }
+}
+
 function listen() {
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
   addEventListener("hashchange", showTab);
-  addEventListener("paste", (event) => scanFiles(event.clipboardData.files));
+  addEventListener("paste", takePaste);
   for (const type of ["dragover", "dragleave", "drop"]) {
     addEventListener(type, (event) => {
       if (!hasFiles(event)) return;

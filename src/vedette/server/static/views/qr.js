@@ -12,8 +12,9 @@
 //                     Headings in it start at h4.
 //   css               Optional: a string of further style rules.
 //
-// `report` is the detector's JSON report, with secrets masked and invisible characters spelt out
-// by the server. The page shows an unreadable input by itself, so neither function sees one.
+// `report` is the detector's JSON report, with invisible characters spelt out by the server, or what
+// the verb's `show` makes of it. The page shows an unreadable input by itself, so neither function
+// sees one.
 //
 // Build elements with ../dom.js (h, svg, badge, reasons, facts, counted). The content policy
 // refuses innerHTML, style attributes (pass `style: {name: value}` to h) and other origins. Take
@@ -31,6 +32,8 @@ const VERDICTS = {
 };
 const SOURCES = { link: "The link", words: "Words beside it", picture: "The picture", reputation: "Reputation" };
 const CODES_AT_ONCE = 20;
+const WIDE_FROM = 1.9;
+const NO_CODE = "If you can see one, it was not checked: try a closer, sharper picture of it.";
 
 export const about = {
   tab: "QR codes",
@@ -53,14 +56,15 @@ export function headline(report) {
 
 export function render(report) {
   const { codes } = report.details;
-  if (report.label === "NO_CODE") return null;
+  if (report.label === "NO_CODE") return h("p", { class: "part soft" }, NO_CODE);
   const told = new Set(codes.flatMap((code) => code.reasons.map((reason) => reason.message)));
   const gaps = report.reasons.filter((reason) => !told.has(reason.message));
   const pictures = (report.pictures ?? []).map((picture) => figure(picture, codes));
+  const beside = report.pictures?.some(({ size: [width, height] }) => width / height < WIDE_FROM);
   return h(
     "div",
-    { class: "qr" },
-    pictures.length > 0 && h("div", { class: "pictures" }, pictures),
+    { class: beside ? "beside" : null },
+    pictures.length > 0 && h("div", { class: "pictures" }, h("div", null, pictures)),
     h(
       "div",
       { class: "codes" },
@@ -103,7 +107,7 @@ function codePart(code, number, report) {
     code.shares && shares(code.shares),
     facts({
       "Leads to": !isLink && code.domain,
-      Holds: h("bdi", { class: "payload", dir: "ltr" }, code.payload),
+      Holds: h("bdi", { class: "payload", dir: "ltr" }, shortened(code.payload, 1000)),
       "Found in": code.place !== report.input && code.place,
       "Beside it": code.text && h("bdi", null, shortened(code.text, 200)),
       // Rounded down, so that a score never seems to reach a threshold that it did not.
@@ -129,8 +133,11 @@ function shares(parts) {
 function figure({ source, size: [width, height], place, marks }, codes) {
   const drawn = marks.map(({ code: index, corners }) => {
     const code = codes[index];
-    const word = code ? `${codes.length > 1 ? `${index + 1} · ` : ""}${code.label}` : "UNREAD";
-    return { corners, word, level: code ? VERDICTS[code.label][0] : "inconclusive" };
+    if (!code) return { corners, word: "UNREAD", tag: "UNREAD", level: "inconclusive" };
+    const word = codes.length > 1 ? `${index + 1} · ${code.label}` : code.label;
+    // Words would cover one another. The list gives each number's word, and the shape stays.
+    const tag = marks.length > 1 ? `${index + 1}` : word;
+    return { corners, word, tag, level: VERDICTS[code.label][0] };
   });
   const outlines = drawn.map(({ corners, level }) =>
     svg(
@@ -139,11 +146,11 @@ function figure({ source, size: [width, height], place, marks }, codes) {
       ["halo", "line"].map((layer) => svg("polygon", { class: layer, points: corners.join(" ") })),
     ),
   );
-  const tags = drawn.map(({ corners, level, word }) => {
+  const tags = drawn.map(({ corners, level, tag }) => {
     const middle = corners.reduce((sum, [x]) => sum + x, 0) / 4 / width;
     const top = Math.min(...corners.map(([, y]) => y)) / height;
     const style = { "--x": `${middle * 100}%`, "--y": `${top * 100}%` };
-    return h("span", { class: "tag", "data-level": level, style }, mark(), word);
+    return h("span", { class: "tag", "data-level": level, style }, mark(), tag);
   });
   const said = `The picture, with ${counted(marks.length, "code")} outlined: ${drawn.map((d) => d.word).join(", ")}`;
   const image = svg("image", { href: source, width, height, preserveAspectRatio: "none" });
