@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vedette.bulk.pool import Failure, run_isolated, usable_cores
+from vedette.bulk.pool import GRACE_SECONDS, Failure, run_isolated, usable_cores
 from vedette.cli.progress import Progress
 from vedette.cli.qr import output
 from vedette.cli.qr.output import Form
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from vedette.cli.qr.page import Page
     from vedette.qr.scanner import Scanner
 
-_GRACE_SECONDS = 10
-"""A worker that keeps to its time limit still has to finish a page and judge what it found."""
 _LOOKUP_SECONDS = 30
 
 
@@ -56,7 +54,7 @@ class Job:
     @property
     def seconds(self) -> float:
         """How long a worker may take over one input."""
-        return self.limits.max_seconds + _GRACE_SECONDS + self.online * _LOOKUP_SECONDS
+        return self.limits.max_seconds + GRACE_SECONDS + self.online * _LOOKUP_SECONDS
 
     @cached_property
     def _scanner(self) -> "Scanner":

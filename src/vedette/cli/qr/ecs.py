@@ -12,7 +12,8 @@ from vedette.qr.judging.secrets import mask_secrets
 from vedette.qr.judging.verdict import LEVELS, Label
 from vedette.qr.results import Code
 
-ECS_VERSION = "8.17.0"
+ECS_VERSION = "9.0.0"
+_MAX_REFUSED_CHARACTERS = 1024
 
 # The numbers that Elastic Security gives to low, medium and high.
 _SEVERITY = {Level.CLEAR: 0, Level.INCONCLUSIVE: 21, Level.REVIEW: 47, Level.ALERT: 73}
@@ -43,6 +44,9 @@ def _event(report: AnyReport, code: Code | None, *, typed: bool) -> dict[str, An
     link, flagged = code and link_of(code), level in _CONFIDENCE
     url = {"full": link, "domain": code.host} if code and link else None
     indicator = {"type": "url", "url": url, "confidence": _CONFIDENCE.get(level)}
+    payload = code and mask_secrets(code.payload)
+    if typed and not code:
+        payload = mask_secrets(report.input)[:_MAX_REFUSED_CHARACTERS]
     return {
         "@timestamp": now(),
         "ecs": {"version": ECS_VERSION},
@@ -73,7 +77,7 @@ def _event(report: AnyReport, code: Code | None, *, typed: bool) -> dict[str, An
             "label": label,
             "reasons": [reason.code for reason in reasons],
             "kind": code and code.kind,
-            "payload": code and mask_secrets(code.payload),
+            "payload": payload,
             "place": code and code.place,
         },
     }

@@ -35,5 +35,5 @@ def link_of(code: Code) -> str | None:
 
 
 def valid_text(text: str) -> str:
-    """A file's name may hold bytes that are not UTF-8, which other programs' JSON readers refuse."""
+    """A file's name may hold bytes that are not UTF-8, which other JSON readers refuse."""
     return text.encode(errors="backslashreplace").decode()

@@ -114,7 +114,10 @@ def remove_feeds(names: Annotated[list[str], Argument(metavar="NAME")]) -> None:
 
 @allow.command("add")
 def add_allowed(domains: Domains) -> None:
-    """Stop warning about these domains and their subdomains. Feeds still count."""
+    """Stop warning about these domains and their subdomains.
+
+    A listed link there is still BLOCK.
+    """
     from vedette.qr.reputation.vouching import allow_domains
 
     typer.echo(f"Allowed {', '.join(allow_domains(domains))}.")
@@ -147,7 +150,10 @@ def add_brand(
         Option("--word", metavar="TEXT", help="Another word that stands for it. Repeatable."),
     ] = None,
 ) -> None:
-    """Flag links that imitate a brand. Give all its domains, the main one first; they are allowed."""
+    """Flag links that imitate a brand.
+
+    Give all its domains, the main one first. They count as allowed.
+    """
     from vedette.qr.reputation.vouching import protect_brand
 
     brand = protect_brand(name, domains, words or ())

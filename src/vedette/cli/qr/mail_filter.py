@@ -41,7 +41,7 @@ def here(
 def run(scan: Scan, max_bytes: int) -> int:
     """Filter standard input, and return the exit code."""
     try:
-        with open_source("-") as source, open(os.dup(_STDOUT), "wb") as output:
+        with open_source("-") as source, os.fdopen(os.dup(_STDOUT), "wb") as output:
             # Whatever a library prints must not land in the mail.
             os.dup2(_STDERR, _STDOUT)
             start = bytearray()

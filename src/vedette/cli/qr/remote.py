@@ -57,7 +57,7 @@ class Server:
             "Content-Type": f"multipart/form-data; boundary={boundary}",
             "Content-Length": str(sum(map(len, body))),
         }
-        if token := os.environ.get("VEDETTE_TOKEN"):
+        if token := os.environ.get("VEDETTE_TOKEN", "").strip():
             headers["Authorization"] = f"Bearer {token}"
         with closing(self._kind(self._host, self._port, timeout=max(seconds, 1))) as connection:
             # A server that refuses may stop reading, and has then answered already.

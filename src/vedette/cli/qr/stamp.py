@@ -18,7 +18,7 @@ _END_OF_HEADERS = re.compile(rb"(?:\A|\n)\r?\n")
 # A mailbox's separator stays first, and an indented line would continue our last header.
 _BEFORE_HEADERS = re.compile(rb"(?:From (?![ \t]*:).*\n)?(?:[ \t].*\n)*+")
 _OURS = rb"X-Vedette-[!-9;-~]*+[ \t]*+:.*+(?:\n[ \t].*+)*+"
-_FORGED = re.compile(rb"^%s\n?" % _OURS, re.IGNORECASE | re.MULTILINE)
+_FORGED = re.compile(rb"^\r*+%s\n?" % _OURS, re.IGNORECASE | re.MULTILINE)
 # Some readers start a new line after a lone carriage return too.
 _FORGED_AFTER_RETURN = re.compile(rb"\r%s" % _OURS, re.IGNORECASE)
 
@@ -66,6 +66,10 @@ def headers_end(message: bytes | bytearray) -> int | None:
 
 def stamped(message: bytes, headers: Headers) -> list[bytes | memoryview]:
     """The pieces of `message` with `headers` on top, and all else as it was."""
+    if b"\n" not in message and b"\r" in message:
+        # With returns for line ends, one forged header would take the whole message with it.
+        pieces = stamped(message.replace(b"\r", b"\n"), headers)
+        return [b"".join(pieces).replace(b"\n", b"\r")]
     end = headers_end(message) or len(message)
     head = _FORGED.sub(b"", message[:end])
     head = _FORGED_AFTER_RETURN.sub(lambda forged: b"\r" * forged[0].endswith(b"\r"), head)

@@ -40,7 +40,7 @@ def listings(address: Address, knowledge: Knowledge) -> list[Finding]:
     feeds = knowledge.feeds_for(address.host)
     if not feeds:
         return []
-    entries = list(_entries(address))
+    entries = list(_entries(address, _allowed_name(address, knowledge)))
     findings = []
     for feed in feeds:
         for entry, weight, what in entries:
@@ -52,18 +52,22 @@ def listings(address: Address, knowledge: Knowledge) -> list[Finding]:
     return findings
 
 
-def _entries(address: Address) -> Iterator[tuple[str, Weight, str]]:
-    """Every entry that would speak against the link, the weightiest first."""
+def _entries(address: Address, allowed: str | None) -> Iterator[tuple[str, Weight, str]]:
+    """Every entry that would speak against the link, the weightiest first.
+
+    An `allowed` domain outweighs all but the link itself, and hosts below that domain.
+    """
     page, query, fragment = _parts(address.host, address.tail)
     # Whoever makes the code can add fields that the page ignores.
     starts = accumulate(query.split("&")[:_MAX_PARTS], "{}&{}".format)
     for end in dict.fromkeys((query + fragment, query, *starts, "")):
         yield page + end, Weight.BLOCK, f"this link on {address.domain}"
-    for name in _names(address):
-        yield name, Weight.BLOCK, f"the site {name}"
     # People take `www.` for the site itself, but not for its other hosts.
     site = address.host.rstrip(".").removeprefix("www.")
-    yield f"www.{site}", Weight.BLOCK, f"the site {site}"
+    for name in dict.fromkeys((f"www.{site}", *_names(address))):
+        if (shown := name.removeprefix("www.")) == allowed:
+            return
+        yield name, Weight.BLOCK, f"the site {shown}"
     if address.ownership.hosted:
         provider = address.ownership.suffix
         yield provider, Weight.WARNING, f"{provider}, where this site has its address"
@@ -86,9 +90,12 @@ def _names(address: Address) -> Iterator[str]:
 
 def allowance(address: Address, knowledge: Knowledge) -> Finding | None:
     """The user's word for a site. It does not reach the parts where anyone can publish."""
-    if knowledge.allowed and not address.service:
-        for name in _names(address):
-            if name in knowledge.allowed:
-                message = f"{name} is one of your allowed domains."
-                return Finding(Weight.NOTE, "qr.allowed", message, Source.REPUTATION)
-    return None
+    if not knowledge.allowed or not (name := _allowed_name(address, knowledge)):
+        return None
+    message = f"{name} is one of your allowed domains."
+    return Finding(Weight.NOTE, "qr.allowed", message, Source.REPUTATION)
+
+
+def _allowed_name(address: Address, knowledge: Knowledge) -> str | None:
+    names = () if address.service else _names(address)
+    return next((name for name in names if name in knowledge.allowed), None)

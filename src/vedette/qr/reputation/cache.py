@@ -5,14 +5,14 @@ import os
 import sqlite3
 import threading
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vedette.qr.reputation.home import Home, StoreError, changing, home, replace_file
+from vedette.qr.reputation.sealing import seal, unseal
 
 FORMAT_VERSION = 1
 MAX_ENTRIES = 10_000
@@ -20,9 +20,10 @@ MAX_ENTRY_BYTES = 65_536
 BLOCK_SECONDS, OTHER_SECONDS = 30 * 86_400, 7 * 86_400
 
 _WAIT_SECONDS = 2
-_PADDED_TO_BYTES = 512
-_NONCE_BYTES, _TAG_BYTES, _KEY_BYTES = 12, 16, 32
+_KEY_BYTES = 32
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+# SQLite's complaint about a damaged schema quotes its bytes, which need not be text.
+_REFUSALS = (sqlite3.Error, UnicodeDecodeError)
 # `used` counts up, so the order of use does not hang on the clock.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -79,7 +80,7 @@ class Cache:
             name, key = opened.keys(subject)
             query = "SELECT sealed FROM verdicts WHERE id = ? AND expires > ?"
             for (sealed,) in opened.database.execute(query, (name, self._clock())).fetchall():
-                value = _unseal(sealed, key)
+                value = unseal(sealed, key)
                 with opened.database as change:
                     change.execute(f"UPDATE verdicts SET used = {_NEXT_USE} WHERE id = ?", (name,))
         return value
@@ -93,7 +94,7 @@ class Cache:
                 path.touch(mode=0o600)
             opened, now = self._open(), self._clock()
             name, key = opened.keys(subject)
-            if len(sealed := _seal(value, key)) > MAX_ENTRY_BYTES:
+            if len(sealed := seal(value, key)) > MAX_ENTRY_BYTES:
                 return
             with opened.database as change:
                 change.execute("DELETE FROM verdicts WHERE expires <= ?", (now,))
@@ -124,7 +125,7 @@ class Cache:
         try:
             with closing(_connect(path)) as database:
                 database.executescript("DELETE FROM verdicts; VACUUM;")
-        except sqlite3.Error as error:
+        except _REFUSALS as error:
             if not _is_damage(error):
                 raise StoreError(f"Cannot clear {path}: {error}.") from error
             path.unlink(missing_ok=True)
@@ -148,14 +149,16 @@ class Cache:
     def _forgiving(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, StoreError, sqlite3.Error) as error:
+        except (OSError, StoreError):
             self._close()
-            if isinstance(error, sqlite3.Error) and _is_damage(error):
+        except _REFUSALS as error:
+            self._close()
+            if _is_damage(error):
                 with suppress(OSError):
                     home().cache.unlink()
 
 
-def _is_damage(error: sqlite3.Error) -> bool:
+def _is_damage(error: Exception) -> bool:
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGED
 
 
@@ -186,28 +189,3 @@ def _secret(path: Path) -> bytes:
             secret = os.urandom(_KEY_BYTES)
             replace_file(path, [secret], mode=0o600)
     return secret
-
-
-def _cipher(key: bytes, nonce: bytes) -> Any:
-    # Loading it takes longer than scanning a file without a code.
-    from Cryptodome.Cipher import AES
-
-    return AES.new(key, AES.MODE_GCM, nonce=nonce)
-
-
-def _seal(value: bytes, key: bytes) -> bytes:
-    packed, nonce = zlib.compress(value), os.urandom(_NONCE_BYTES)
-    padded = packed + bytes(-len(packed) % _PADDED_TO_BYTES)
-    return b"".join((nonce, *_cipher(key, nonce).encrypt_and_digest(padded)))
-
-
-def _unseal(sealed: bytes, key: bytes) -> bytes | None:
-    try:
-        nonce, body, tag = (
-            sealed[:_NONCE_BYTES],
-            sealed[_NONCE_BYTES:-_TAG_BYTES],
-            sealed[-_TAG_BYTES:],
-        )
-        return zlib.decompressobj().decompress(_cipher(key, nonce).decrypt_and_verify(body, tag))
-    except (ValueError, TypeError):
-        return None

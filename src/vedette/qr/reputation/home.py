@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from vedette.core.errors import VedetteError
 
+HOME_VARIABLE = "VEDETTE_HOME"
 _LOCK_SECONDS = 60
 
 
@@ -27,7 +28,7 @@ class Home(NamedTuple):
 
 def home() -> Home:
     """Inside `VEDETTE_HOME` if that is set, else in the platform's user folders."""
-    return _home(os.environ.get("VEDETTE_HOME", ""))
+    return _home(os.environ.get(HOME_VARIABLE, ""))
 
 
 @cache

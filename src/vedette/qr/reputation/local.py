@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vedette.qr.reputation.feeds.table import SUFFIX, Table, site_of
-from vedette.qr.reputation.home import StoreError, home
+from vedette.qr.reputation.home import HOME_VARIABLE, StoreError, home
 from vedette.qr.reputation.own import Own, read_own
 
 if TYPE_CHECKING:
@@ -62,7 +62,10 @@ def local_lists() -> LocalLists:
     folder = home().lists
     try:
         changed = os.stat(folder).st_mtime_ns  # noqa: PTH116 - this runs for every check
-    except OSError:
+    except OSError as error:
+        # A service may have no folders of its own, but one that was named must not be passed over.
+        if isinstance(error, PermissionError) and os.environ.get(HOME_VARIABLE):
+            raise _unreadable(folder, error) from error
         return NO_LISTS
     last_folder, last_changed, last_files, lists = _last
     if folder is last_folder and changed == last_changed:
@@ -79,11 +82,13 @@ def local_lists() -> LocalLists:
         # A feed was removed between two of these steps.
         return local_lists()
     except OSError as error:
-        raise StoreError(
-            f"Cannot read the feeds and lists in {folder}: {error.strerror}."
-        ) from error
+        raise _unreadable(folder, error) from error
     _last = (folder, changed if settled else None, files, lists)
     return lists
+
+
+def _unreadable(folder: Path, error: OSError) -> StoreError:
+    return StoreError(f"Cannot read the feeds and lists in {folder}: {error.strerror}.")
 
 
 def _files(folder: Path) -> _Files:

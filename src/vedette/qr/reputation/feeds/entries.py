@@ -29,7 +29,7 @@ def parsed_entry(text: str) -> str | None:
     text = refang(text.strip().strip("\"'"))
     bare = not has_web_scheme(text)
     if bare:
-        text = _WILDCARD.sub("", text)
+        text = _WILDCARD.sub("", text.rstrip(",;"))
         # One sender's address must not condemn a mail provider.
         if "@" in text.partition("/")[0] or _NETWORK.fullmatch(text):
             return None

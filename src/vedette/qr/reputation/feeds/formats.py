@@ -3,7 +3,6 @@
 import bz2
 import csv
 import gzip
-import json
 import re
 import zipfile
 import zlib
@@ -11,22 +10,26 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import TextIOWrapper
 from itertools import chain, islice
-from typing import IO, Any, cast
+from typing import IO, cast
 
+from vedette.qr.judging.address import has_web_scheme
 from vedette.qr.reputation.feeds.entries import entry_of
+from vedette.qr.reputation.feeds.records import (
+    MAX_LINE_CHARACTERS,
+    SEPARATORS,
+    find_header,
+    in_json,
+    in_table,
+    rank_of,
+)
 from vedette.qr.reputation.home import StoreError
 
 MAX_ENTRIES = 20_000_000
 MAX_TEXT_BYTES = 8_000_000_000
-MAX_JSON_CHARACTERS = 250_000_000
-"""JSON is read whole."""
-MAX_LINE_CHARACTERS = 130_000
 
 COMPRESSED = (b"\x1f\x8b", b"BZh", b"PK\x03\x04")
 
 _LINES_ABOVE_HEADER = 100
-_COLUMNS = "url urls link links uri ioc_value ioc indicator domain domains hostname host".split()
-"""In order of preference: a table of links often gives their hosts too."""
 _COMMENT = ("#", ";", "!", "//", "[A")
 _JSON = re.compile(r'\s*(?:\{|\[\s*[\[\]{"])')
 _REMARK = re.compile(r"\s[#;].*|\t.*", re.DOTALL)
@@ -90,12 +93,12 @@ def _written(text: IO[str]) -> Iterable[str]:
     if start.lstrip().startswith("<"):
         raise StoreError("It is a web page or XML, not a list.")
     if _JSON.match(start):
-        return _in_json(text.read(MAX_JSON_CHARACTERS + 1))
+        return in_json(text)
     lines = _lines(text)
     head = list(islice(lines, _LINES_ABOVE_HEADER))
-    for number, line in enumerate(head):
-        if table := _header(line, head[number + 1 :]):
-            return _in_table(chain(head[number + 1 :], lines), *table)
+    if header := find_header(head):
+        return in_table(chain(head[header.first_row :], lines), header.separator, header.columns)
+    _refuse_nameless_table(head)
     return _in_lines(chain(head, lines))
 
 
@@ -110,25 +113,17 @@ def _lines(text: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _header(line: str, below: list[str]) -> tuple[str, list[int]] | None:
-    """The separator and the columns with entries, if `line` is a table's header."""
-    row = next((row for row in below if row.strip() and not row.startswith("#")), "")
-    for separator in ",;\t|":
-        # URLhaus writes its header as a comment.
-        cells = next(csv.reader([line.lstrip("# ")], delimiter=separator), [])
-        names = [cell.strip(' "').lower() for cell in cells]
-        columns = [names.index(name) for name in _COLUMNS if name in names]
-        is_row = any("." in name and entry_of(name) for name in names)
-        if columns and len(names) > 1 and separator in row and not is_row:
-            return separator, columns
-    return None
-
-
-def _in_table(lines: Iterable[str], separator: str, columns: list[int]) -> Iterator[str]:
-    data = (line for line in lines if not line.startswith("#"))
-    for row in csv.reader(data, delimiter=separator, skipinitialspace=True, strict=True):
-        cells = (row[column].strip() for column in columns if column < len(row))
-        yield next(filter(None, cells), "")
+def _refuse_nameless_table(head: list[str]) -> None:
+    """A link may hold a comma, so the other cells of a row would pass for a part of it."""
+    lines = [line for line in map(str.strip, head) if "." in line and not line.startswith(_COMMENT)]
+    for separator in SEPARATORS.replace("\t", ""):
+        rows = csv.reader((_REMARK.sub("", line) for line in lines), delimiter=separator)
+        widths = [sum(map(bool, row)) for row in rows]
+        if len(widths) > 1 and min(widths) > 1 and not lines[0].startswith("||"):
+            raise StoreError(
+                f'Every line has cells parted by "{separator}", and no header names a column url '
+                "or domain. Add such a header, or put links that hold this sign in quotes."
+            )
 
 
 def _in_lines(lines: Iterable[str]) -> Iterator[str]:
@@ -136,36 +131,15 @@ def _in_lines(lines: Iterable[str]) -> Iterator[str]:
         if line.startswith(_COMMENT):
             continue
         if " " not in line and "\t" not in line:
-            if "." in line or line.lower() not in _COLUMNS:
+            if "." in line or rank_of(line) is None:
                 yield line
+                # These are a spreadsheet's empty cells, or else the end of a link.
+                if line.endswith((",", ";")) and has_web_scheme(line):
+                    yield line.rstrip(",;")
         elif hosts := _HOSTS_LINE.match(line):
             yield from (name for name in hosts[1].split() if not _OWN_MACHINE.fullmatch(name))
-        else:
-            yield _REMARK.sub("", line)
-
-
-def _in_json(text: str) -> list[str]:
-    if len(text) > MAX_JSON_CHARACTERS:
-        raise StoreError(f"JSON may have {MAX_JSON_CHARACTERS:,} characters; use the CSV form.")
-    found: list[str] = []
-
-    def take(record: dict[str, Any]) -> None:
-        values = (record[name] for name in _COLUMNS if record.get(name))
-        value = next(values, None)
-        found.extend(_strings(value if isinstance(value, list) else [value]))
-
-    decoder, position, text = json.JSONDecoder(object_hook=take), 0, text.strip()
-    try:
-        # Several values may follow each other, as in JSON Lines.
-        while position < len(text):
-            value, position = decoder.raw_decode(text, position)
-            found.extend(_strings(value if isinstance(value, list) else []))
-            while text[position : position + 1].isspace():
-                position += 1
-    except ValueError as error:
-        raise StoreError(f"Its JSON is damaged or cut off ({error}).") from error
-    return found
-
-
-def _strings(values: list[object]) -> Iterator[str]:
-    return (value for value in values if isinstance(value, str))
+        elif "." in line or rank_of(line) is None:
+            yield (entry := _REMARK.sub("", line))
+            # After a space comes a remark, or else more of the link.
+            if " " in entry.strip() and has_web_scheme(entry):
+                yield entry.partition(" ")[0]

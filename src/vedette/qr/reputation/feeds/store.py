@@ -16,6 +16,7 @@ from vedette.qr.reputation.feeds.table import SUFFIX, Packed, Table, pack
 from vedette.qr.reputation.home import StoreError, changing, home, replace_file
 
 _MAX_NAME = 60
+_MOST_SHRINKING = 10
 _NAME = re.compile(rf"[a-z0-9][a-z0-9._-]{{0,{_MAX_NAME + 3}}}")
 
 
@@ -76,6 +77,12 @@ def update_feed(name: str) -> Imported:
     if old.source == "-":
         raise StoreError("It came from standard input; import it again.")
     packed, count, surely_whole = _read(old.source)
+    if packed.entries * _MOST_SHRINKING < old.entries:
+        # An error message can name a link, and a source can be caught half written.
+        raise StoreError(
+            f"The list has shrunk from {old.entries:,} entries to {packed.entries:,}, so it may "
+            "be cut off. To take it anyway, import it again."
+        )
     if not surely_whole and packed.entries < old.entries:
         # Such a server ends a list and loses a connection in the same way.
         again, _, _ = _read(old.source)

@@ -148,8 +148,10 @@ def _exchange(stream: socket.socket, request: bytes, max_bytes: int) -> Answer:
         certificate = stream.getpeercert() if isinstance(stream, ssl.SSLSocket) else None
         stream.sendall(request)
         response.begin()
-        body = response.read(max_bytes) if response.status == 200 else b""
-        return Answer(response.status, response.headers, body, certificate)
+        # `read` would take a chunk of negative size for leave to read without end.
+        body = bytearray(max_bytes)
+        size = response.readinto(body) if response.status == 200 else 0
+        return Answer(response.status, response.headers, bytes(body[:size]), certificate)
 
 
 def _seconds_left(deadline: float) -> float:

@@ -1,0 +1,1 @@
+"""Mail through a real Postfix, set up as docs/mail.md says."""
