@@ -1,7 +1,7 @@
 """`vedette serve` with one worker, beside the same work in-process, and under overload.
 
-python -m benchmarks.serving rate [--rounds 3]
-python -m benchmarks.serving soak [--minutes 10]
+python -m benchmarks.serving rate [--rounds N]
+python -m benchmarks.serving soak [--minutes N]
 """
 
 import argparse

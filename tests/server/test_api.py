@@ -127,6 +127,15 @@ def test_odd_json_breaks_nothing(api, body):
     assert "input.crashed" not in json.dumps(answer.json())
 
 
+@pytest.mark.parametrize(
+    "request_", [{"content": b"bare"}, {"data": {"file": "a.png"}}, {"files": {"image": b"x"}}]
+)
+def test_a_file_sent_another_way_is_told_the_right_one(api, request_):
+    answer = api.post("/v1/qr/scan", **request_)
+    assert answer.status_code == 422
+    assert "curl -F file=@" in answer.json()["detail"]
+
+
 def test_the_size_limit_is_exact(api):
     assert scan(api, "a", bytes(3_000_000)).status_code == 200
     for size in (3_000_001, 9_000_000):

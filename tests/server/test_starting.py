@@ -12,7 +12,8 @@ from vedette.bulk.crew import Crew
 from vedette.core.bundle import shipped_folder
 from vedette.core.errors import BundleError, VedetteError
 from vedette.core.inputs import Input
-from vedette.server.settings import by_detector
+from vedette.server.service import Service
+from vedette.server.settings import Scanning, Settings, by_detector
 
 
 def test_a_port_in_use_is_named():
@@ -37,6 +38,8 @@ def test_a_bundle_goes_to_the_detector_that_it_names(tmp_path):
     assert by_detector(folders) == {"ddos": tmp_path, "qr": shipped_folder("qr")}
     with pytest.raises(BundleError, match="not a bundle"):
         by_detector([tmp_path / "missing"])
+    with pytest.raises(BundleError, match="no detector that is served"):
+        Service(Settings(scanning=Scanning(models={"weather": tmp_path})))
 
 
 def test_an_input_that_is_taken_back_is_not_held_until_its_turn():

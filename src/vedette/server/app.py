@@ -162,8 +162,12 @@ def _add_pages(app: FastAPI, settings: Settings) -> None:
     app.mount("/static", StaticFiles(directory=_STATIC))
 
 
-async def _invalid(_: Request, error: RequestValidationError) -> Response:
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
     """Say what is wrong and where. FastAPI's own answer would repeat the input."""
+    is_scan = request.url.path.endswith("/scan")
+    if is_scan and any(fault["loc"][0] == "body" for fault in error.errors()):
+        message = "Send a multipart form whose field `file` is a file, as curl -F file=@PATH does."
+        return refusal(HTTPException(422, message))
     if isinstance(error.body, bytes):
         return refusal(HTTPException(422, "Send JSON, with Content-Type: application/json."))
     faults = (

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from vedette.bulk.crew import Crew
 from vedette.bulk.pool import GRACE_SECONDS, Failure
-from vedette.core.errors import VedetteError
+from vedette.core.errors import BundleError, VedetteError
 from vedette.server.detectors import DETECTORS
 from vedette.server.lanes import Lane
 from vedette.server.metrics import Metrics
@@ -31,6 +31,9 @@ class Service:
 
     def __init__(self, settings: Settings, job: type[Job] = Job) -> None:
         scanning, workers = settings.scanning, settings.workers
+        for name, folder in scanning.models.items():
+            if name not in DETECTORS:
+                raise BundleError(f"{folder} is for no detector that is served.")
         self.max_bytes = scanning.limits.max_bytes
         seconds = scanning.limits.max_seconds + GRACE_SECONDS
         self.lanes = {
