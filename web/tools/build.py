@@ -33,6 +33,8 @@ def _shell() -> dict[str, bytes]:
     """What the first visit loads before there is a service worker."""
     files = {path.name: path.read_bytes() for path in (WEB / "static").iterdir()}
     files["index.html"] = Template(files["index.html"].decode()).substitute(policy=POLICY).encode()
+    terms = (WEB.parent / "NOTICE", WEB.parent / "LICENSE", _PACKAGES / "zxing-wasm/LICENSE")
+    files["licences.txt"] = b"\n\n".join([files["licences.txt"], *map(Path.read_bytes, terms)])
     icon = (_SOURCE / "vedette/server/static/icon.svg").read_text(encoding="utf-8")
     # Phones cut their own shape out of this one, so it has a margin and no corners.
     full = (

@@ -11,7 +11,6 @@ from typing import Any
 
 WEB = Path(__file__).resolve().parents[1]
 
-
 POLICY = (
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; "
     "img-src 'self' blob:; connect-src 'self'; worker-src 'self'; manifest-src 'self'; "
@@ -57,10 +56,8 @@ def packed(shell: Mapping[str, bytes], rest: Mapping[str, bytes]) -> dict[str, b
     served, listing = dict(shell), {}
     for name, content in sorted({**shell, **rest}.items()):
         digest = hashlib.sha256(content).hexdigest()
-        # The headers are stored with a file, so new ones must give it a new name too.
-        stamp = hashlib.sha256(f"{digest}{_HEADERS}".encode()).hexdigest()[:16]
         # Not ".gz", which some hosts would have the browser unpack first.
-        source = f"files/{name}-{stamp}.pack"
+        source = f"files/{name}-{digest[:16]}.pack"
         served[source] = gzip.compress(content, compresslevel=6, mtime=0)
         listing[name] = {
             "source": source,
@@ -68,5 +65,6 @@ def packed(shell: Mapping[str, bytes], rest: Mapping[str, bytes]) -> dict[str, b
             "sha256": digest,
             "type": _TYPES.get(Path(name).suffix, "application/octet-stream"),
         }
-    entry = {"src/service-worker.js": "service-worker"}
-    return served | bundled(entry, {"FILES": listing, "HEADERS": _HEADERS}, "iife")
+    version = hashlib.sha256(json.dumps([listing, _HEADERS]).encode()).hexdigest()[:16]
+    constants = {"FILES": listing, "HEADERS": _HEADERS, "VERSION": version}
+    return served | bundled({"src/service-worker.js": "service-worker"}, constants, "iife")

@@ -2,7 +2,7 @@
 
 import { openCamera } from "./camera.js";
 import { byId } from "./dom.js";
-import { install, takeShared } from "./offline.js";
+import { install, offerHomeScreen, takeShared } from "./offline.js";
 import { PictureError, openPicture } from "./picture.js";
 import { forgetPicture, keepPicture } from "./preview.js";
 import { clearResult, showNotice, showResult, showWork } from "./result.js";
@@ -132,8 +132,17 @@ function offerTorch(camera) {
   if (torchOn && camera.hasTorch) set(true);
 }
 
+/** The camera runs only while its picture can be seen. */
+function resume() {
+  if (showing("scanner") && !document.querySelector("dialog[open]") && !document.hidden) scan();
+}
+
+function openSheet(id) {
+  if (showing("scanner")) begin();
+  byId(id).showModal();
+}
+
 function listen() {
-  const resume = () => showing("scanner") && !byId("paste").open && !document.hidden && scan();
   byId("retry-camera").onclick = scan;
   byId("again").onclick = () => history.back();
   addEventListener("popstate", () => {
@@ -149,10 +158,12 @@ function listen() {
     if (target.files.length) check(target.files[0]);
     target.value = "";
   };
-  byId("type").onclick = () => {
-    begin();
-    byId("paste").showModal();
-  };
+  byId("type").onclick = () => openSheet("paste");
+  addEventListener("paste", ({ clipboardData: { files } }) => {
+    if (!files.length) return;
+    byId("paste").close();
+    check(files[0]);
+  });
   byId("paste-form").onsubmit = (event) => {
     event.preventDefault();
     const { value } = byId("typed");
@@ -175,7 +186,10 @@ function showSetup(title, text) {
 }
 
 async function launch() {
-  if (!navigator.serviceWorker) {
+  byId("explain").onclick = () => openSheet("about");
+  byId("about").onclose = resume;
+  offerHomeScreen(byId("add"));
+  if (!navigator.serviceWorker || !window.WebAssembly || !URL.canParse) {
     return showSetup(
       "Vedette cannot run here",
       "It needs an https address, in an ordinary window of an up-to-date browser.",
@@ -201,7 +215,10 @@ async function launch() {
   listen();
   const wasShared = location.hash === "#shared";
   history.replaceState(null, "", location.pathname);
-  if (!wasShared) return scan();
+  if (!wasShared) {
+    show("scanner");
+    return resume();
+  }
   const shared = await takeShared();
   if (shared) return check(shared);
   enterResult({ withPicture: false });

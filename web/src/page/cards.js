@@ -43,8 +43,10 @@ export function domainOf(domain, tag = "h2") {
 }
 
 function lead(card, numbered) {
-  const which = numbered ? `Code ${card.number}` : card.outlines.length ? "This code" : "This";
-  return `${which} ${card.domain ? "leads to" : "holds no web link"}`;
+  const typed = card.kind === "link" ? "This link" : "This text";
+  const which = numbered ? `Code ${card.number}` : card.outlines.length ? "This code" : typed;
+  if (!card.domain) return which;
+  return `${which} ${card.kind === "link" ? "leads to" : "has a link to"}`;
 }
 
 function sharesOf(shares) {
@@ -61,7 +63,7 @@ function shareOf(name, share) {
   const bar = element("span", { class: "bar", "aria-hidden": "true" });
   bar.style.setProperty("--share", share);
   const figure = element("span", {}, `${Math.round(100 * share)}%`);
-  return element("div", {}, element("dt", {}, name), element("dd", {}, bar, figure));
+  return element("div", {}, element("dt", {}, name), element("dd", {}, figure, bar));
 }
 
 function factsOf({ holds, words }) {

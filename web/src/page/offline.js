@@ -22,6 +22,8 @@ export async function install({ onProgress, onUpdate }) {
   else await activated(registration.installing ?? registration.waiting);
   await controlled;
   workers.onmessage = null;
+  // Or the browser may drop the app when space runs low, to be missed only when offline.
+  navigator.storage?.persist?.();
   watchForUpdates(registration, onUpdate);
 }
 
@@ -42,6 +44,18 @@ function watchForUpdates(registration, onUpdate) {
   navigator.serviceWorker.addEventListener("controllerchange", () => location.reload());
   watch();
   offer();
+}
+
+/** Shows `button` where the browser lets a page offer its own installation. */
+export function offerHomeScreen(button) {
+  addEventListener("beforeinstallprompt", (offer) => {
+    offer.preventDefault();
+    button.hidden = false;
+    button.onclick = () => {
+      button.hidden = true;
+      offer.prompt();
+    };
+  });
 }
 
 /** The picture or text that another app shared, if it is still there. */

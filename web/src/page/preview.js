@@ -2,8 +2,8 @@
 
 import { byId } from "./dom.js";
 
-const [WIDTH, HEIGHT] = [900, 400];
-const ROOM_AROUND_CODES = 1.5;
+const [WIDTH, HEIGHT] = [900, 320];
+const ROOM_AROUND_CODES = 1.35;
 const LINE_PIXELS = 8;
 const BADGE_PIXELS = 26;
 
@@ -25,10 +25,20 @@ export function keepPicture(picture, outlines) {
   photo = new OffscreenCanvas(WIDTH, HEIGHT);
   const context = photo.getContext("2d");
   const area = [...place([0, 0]), picture.width * scale, picture.height * scale];
+  context.imageSmoothingQuality = "medium";
+  drawBackdrop(context, picture);
   context.fillStyle = "white";
   context.fillRect(...area);
-  context.imageSmoothingQuality = "medium";
   context.drawImage(picture, ...area);
+}
+
+/** The picture's colours, dimmed, for where the picture itself ends. */
+function drawBackdrop(context, picture) {
+  const colours = new OffscreenCanvas(3, 2);
+  colours.getContext("2d").drawImage(picture, 0, 0, colours.width, colours.height);
+  context.drawImage(colours, 0, 0, WIDTH, HEIGHT);
+  context.fillStyle = "rgb(14 18 25 / 75%)";
+  context.fillRect(0, 0, WIDTH, HEIGHT);
 }
 
 export function forgetPicture() {

@@ -11,6 +11,8 @@ const CLOSE_LOOK_EVERY = 6;
 /** WebAssembly is compiled as it first runs, which is better done before a code is in view. */
 const REHEARSAL = { typed: "https://rehearsal.example/a" };
 
+let prepared;
+
 export function startJudge() {
   judge.start();
 }
@@ -23,7 +25,6 @@ export function prepareForPictures() {
   );
   codes.start();
 }
-let prepared;
 
 export function judgeTyped(typed) {
   return judge.call("judge", { typed });
@@ -59,6 +60,7 @@ export async function judgePicture(picture, known, signal, { onResult, onPicture
   await report(found, [], "pending");
   if (!found.codes.length) return found.picture.close();
 
+  judge.call("expectWords").catch(() => {});
   signal.addEventListener("abort", () => words.call("abandon").catch(() => {}));
   const outlines = [...found.codes.map(({ corners }) => corners), ...found.unread];
   const progress = (step) => signal.aborted || onProgress(step);
