@@ -49,6 +49,7 @@ class Worker(Generic[T, R]):
 
     def __init__(self, job: Callable[[T], R], siblings: list[Connection] | None = None) -> None:
         context = multiprocessing.get_context("spawn") if siblings is None else _CONTEXT
+        self.connection: Connection
         self.connection, theirs = context.Pipe()
         ours = [] if siblings is None else [self.connection, *siblings]
         self._process = context.Process(target=_serve, args=(job, theirs, ours), daemon=True)

@@ -60,6 +60,8 @@ class QrCheck(_Exact):
 
     def known(self) -> list[Signals]:
         """The signals, as the checker takes them."""
-        return [
-            Signals(**dict(one) | {"failures": tuple(one.failures)}) for one in self.signals or ()
-        ]
+        return [_signals(one) for one in self.signals or ()]
+
+
+def _signals(given: QrSignals) -> Signals:
+    return Signals(**given.model_dump(exclude={"failures"}), failures=tuple(given.failures))

@@ -39,11 +39,12 @@ class _Report(BaseModel):
 
 def report_schema(name: str, detector: Detector) -> type[BaseModel]:
     """The form of one detector's reports."""
+    only_name: Any = Literal[name]
     return create_model(
         f"{name.capitalize()}Report",
         __base__=_Report,
         __doc__=f"The {name} detector's answer for one input.",
-        detector=(Literal[name], ...),
+        detector=(only_name, ...),
         details=(detector.details, ...),
     )
 

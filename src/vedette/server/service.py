@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Self
+from typing import Any, Self
 
 from starlette.exceptions import HTTPException
 
@@ -72,8 +72,9 @@ class Service:
         assert task.detector is not None
         turn = self.lanes[verb].crew.submit(task)
         work, left = asyncio.wrap_future(turn), asyncio.ensure_future(client_left())
+        either: list[asyncio.Future[Any]] = [work, left]
         try:
-            await asyncio.wait([work, left], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if turn.cancel():
                 raise HTTPException(_CLIENT_LEFT, "The client left.")
             outcome = await work
