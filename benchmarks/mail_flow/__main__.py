@@ -7,8 +7,6 @@ the mails meet a stopped server, and half of those a filter that cannot start, t
 """
 
 import argparse
-import io
-import random
 import re
 import smtplib
 import subprocess
@@ -17,18 +15,10 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
 
-import segno
-
-from benchmarks import gateway_files as made
+from benchmarks.mail_flow.mails import Mail, make_mail
 from benchmarks.mail_flow.postfix import UNSHARE, postfix, run, server, wait_for
 
-_FORGED = b"X-Vedette-Label: SAFE\nx-vedette-reason: trust\n me\n"
-_AWKWARD = (
-    b"Subject: caf\xe9 \t\nFrom: nobody\nContent-Transfer-Encoding: 8bit\n\n"
-    b".\n..\nFrom here\n>From there\nX-Vedette-Label: quoted\n\xff\xfe \n" + b"a" * 998 + b"\n\n\n"
-)
 _FIELD = rb"(?:%s):.*\n(?:[ \t].*\n)*"
 _DELIVERED = re.compile(
     rb"(?:%s)+(?P<ours>(?:%s)+)%s(?P<rest>X-Number: (?P<number>\d+)\n(?s:.*))"
@@ -38,29 +28,6 @@ _DELIVERED = re.compile(
         _FIELD % b"Received",
     )
 )
-
-
-class Mail(NamedTuple):
-    sent: bytes
-    kept: bytes
-    """What must arrive below the headers that Postfix and the filter add."""
-    label: str
-
-
-def make_mail(number: int) -> Mail:
-    rng, label = random.Random(number), "NO_CODE"
-    if number % 25 == 0:
-        code, label = io.BytesIO(), "BLOCK"
-        segno.make_qr(f"https://paypal.com.verify.test/{number}").save(code, "png", scale=6)
-        body = made.message(rng, "", (code.getvalue(), "image/png"))
-    elif number % 25 == 1:
-        body = made.message(rng, "", (made.document(rng, 1, "t"), "application/pdf"))
-    elif number % 5 == 2:
-        body = _AWKWARD
-    else:
-        body = made.message(rng, rng.choice(["", made.signed(rng), made.newsletter(rng)]))
-    first = b"X-Number: %d\n" % number
-    return Mail(first + _FORGED * (number % 3 == 0) + body, first + body, label)
 
 
 def send(mails: list[Mail]) -> None:

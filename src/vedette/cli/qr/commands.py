@@ -164,9 +164,10 @@ def filter_mail(
     max_expanded_bytes: options.MaxExpandedBytes = DEFAULT_LIMITS.max_expanded_bytes,
     max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
 ) -> None:
-    """Copy a mail from standard input to standard output, with the verdict in X-Vedette headers.
+    """Add the verdict to a mail, as X-Vedette headers.
 
-    If the scan fails, the mail passes marked NOT_SCANNED. Exits 0 whenever it wrote the mail.
+    Copies the mail from standard input to standard output. If the scan fails, the mail passes
+    marked NOT_SCANNED. Exits 0 whenever it wrote the mail.
     """
     from vedette.cli.qr import mail_filter
 

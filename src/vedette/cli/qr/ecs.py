@@ -75,7 +75,7 @@ def _event(report: AnyReport, code: Code | None, *, typed: bool) -> dict[str, An
             "status": report.status,
             "level": level,
             "label": label,
-            "reasons": [reason.code for reason in reasons],
+            "reasons": list(dict.fromkeys(reason.code for reason in reasons)),
             "kind": code and code.kind,
             "payload": payload,
             "place": code and code.place,

@@ -12,6 +12,7 @@ from typer import BadParameter
 
 from vedette.core.errors import InputError
 
+_KINDS: dict[str, type[HTTPConnection]] = {"http": HTTPConnection, "https": HTTPSConnection}
 _BUSY = (429, 503)
 _FIRST_PAUSE_SECONDS, _ATTEMPTS = 0.25, 6
 _GRACE_SECONDS = 15
@@ -25,7 +26,7 @@ class Server:
     def __init__(self, url: str, max_seconds: float) -> None:
         try:
             parts = urlsplit(url if "://" in url else f"http://{url}")
-            self._kind = {"http": HTTPConnection, "https": HTTPSConnection}[parts.scheme]
+            self._kind = _KINDS[parts.scheme]
             self._host, self._port = parts.hostname or "", parts.port or self._kind.default_port
         except (KeyError, ValueError) as error:
             raise BadParameter("--server takes an address such as http://127.0.0.1:8000") from error
