@@ -1,0 +1,1 @@
+"""The DDoS detector against its targets. Run each as `python -m benchmarks.ddos.NAME`."""

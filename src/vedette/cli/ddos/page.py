@@ -1,0 +1,92 @@
+"""The HTML report: one file that loads nothing, runs nothing and links nowhere."""
+
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from typing import Self
+
+from vedette.cli.text import printable, shown_name
+from vedette.core.errors import VedetteError
+from vedette.core.report import Level
+from vedette.ddos.incidents import wording
+from vedette.ddos.results import Incident, ScanReport, Timeline
+
+_OPENING = "<!doctype html>\n<!-- Vedette report -->"
+
+
+class Page:
+    """Collects reports, and writes them out worst first when it closes."""
+
+    def __init__(self, path: Path) -> None:
+        # `--html captures/*` must not cost the first of those files.
+        if path.is_file() and path.stat().st_size:
+            with path.open(encoding="utf-8", errors="replace") as old:
+                if old.read(len(_OPENING)) != _OPENING:
+                    raise VedetteError(
+                        f"{path} exists and is not a Vedette report; choose another name."
+                    )
+        self._file = path.open("w", encoding="utf-8")
+        self._cards: dict[Level, list[str]] = {level: [] for level in reversed(Level)}
+        self._incidents = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def add(self, report: ScanReport) -> None:
+        """Put one input on the page."""
+        self._incidents += len(report.details.incidents)
+        self._cards[report.level].append(
+            f'<article class="{report.level}"><h2><b>{wording.verdict(report)}</b> '
+            f"{escape(shown_name(report.input))} <small>{wording.extent(report)}</small></h2>"
+            f"{_items(wording.remarks(report))}{''.join(map(_section, report.details.incidents))}</article>\n"
+        )
+
+    def __exit__(self, error: object, *_: object) -> None:
+        cards = [card for level in self._cards.values() for card in level]
+        stopped = " The scan was stopped early, so some inputs are missing." if error else ""
+        style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+        with self._file as file:
+            file.write(
+                f'{_OPENING}\n<html lang="en"><head><meta charset="utf-8">'
+                '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
+                "style-src 'unsafe-inline'\">"
+                '<meta name="viewport" content="width=device-width, initial-scale=1">'
+                f"<title>Vedette DDoS report</title><style>{style}</style></head><body><main>"
+                f"<h1>DDoS report</h1><p>Inputs: {len(cards):,}. Incidents: {self._incidents:,}. "
+                f"Rules are suggestions; none was applied.{stopped}</p>"
+                f"{''.join(cards)}</main></body></html>\n"
+            )
+
+
+def _items(sentences: list[str] | tuple[str, ...]) -> str:
+    items = "".join(f"<li>{escape(printable(sentence))}</li>" for sentence in sentences)
+    return f"<ul>{items}</ul>" if items else ""
+
+
+def _section(incident: Incident) -> str:
+    facts = "".join(f"<dt>{k}</dt><dd>{escape(v)}</dd>" for k, v in wording.facts(incident).items())
+    rule = ""
+    if incident.rule:
+        rule = (
+            f"<h4>Suggested rule</h4><p>{escape(incident.rule.note)}</p>"
+            f'<pre aria-label="nftables">{escape(incident.rule.nftables)}</pre>'
+            f'<pre aria-label="FlowSpec">{escape(incident.rule.flowspec)}</pre>'
+        )
+    return (
+        f"<section><h3>{escape(wording.headline(incident))}</h3>{_chart(incident.timeline)}"
+        f"<dl>{facts}</dl><h4>Evidence</h4>{_items(incident.evidence)}{rule}</section>"
+    )
+
+
+def _chart(timeline: Timeline | None) -> str:
+    if not timeline or len(rates := timeline.packets_per_second) < 2:
+        return ""
+    top, step = max(*rates, 1e-9), timeline.step_seconds
+    outline = "".join(f"V{100 - rate / top * 100:.1f}h1" for rate in rates)
+    scale = f"Packets a second in steps of {wording.span(step)}, up to {wording.rate(top, 'pps')}"
+    return (
+        f'<figure><figcaption>{scale}</figcaption><svg role="img" aria-label="{scale}" '
+        f'viewBox="0 0 {len(rates)} 100" preserveAspectRatio="none"><path d="M0 100{outline}V100z"/>'
+        f"</svg><div><span>{wording.moment(timeline.start)}</span>"
+        f"<span>+{wording.span(step * len(rates))}</span></div></figure>"
+    )

@@ -1,0 +1,76 @@
+"""The commands that make and measure DDoS bundles."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from vedette.cli.evaluate import add_evaluate
+from vedette.cli.extras import needs_extra
+from vedette.cli.text import printable
+from vedette.cli.tune import add_tune
+
+_DATA = "CICFlowMeter tables with Label, a captures.csv, or a folder that holds them."
+
+
+def add_training(app: typer.Typer) -> None:
+    """Register them among the DDoS commands."""
+    app.command()(train)
+    add_tune(app, "ddos", _DATA)
+    add_evaluate(app, "ddos", _DATA)
+    app.command()(samples)
+
+
+def train(
+    data: Annotated[list[Path], Argument(metavar="DATA", help=_DATA, exists=True)],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the bundle goes.")],
+    preset: Annotated[
+        Literal["default", "paper"], Option(help="What ships, or the method as published.")
+    ] = "default",
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="Build on this bundle, not on the shipped one.")
+    ] = None,
+    settings: Annotated[
+        Path | None, Option(metavar="FILE", help="JSON that overrides the recipe's settings.")
+    ] = None,
+    notes: Annotated[
+        Path | None,
+        Option(metavar="FILE", exists=True, dir_okay=False, help="Markdown to add to the card."),
+    ] = None,
+) -> None:
+    """Train a bundle. A model for which DATA has nothing is kept. An interrupted run resumes."""
+    from vedette.training.recipes.ddos.material import read_material
+    from vedette.training.recipes.ddos.settings import PaperSettings, Settings
+    from vedette.training.settings import read_settings
+
+    with needs_extra("train"):
+        from vedette.training.recipes.ddos import recipe
+        from vedette.training.recipes.ddos.paper import recipe as paper
+
+    if preset == "paper":
+        if model or notes:
+            raise typer.BadParameter("The paper preset takes only DATA, --out and --settings.")
+        published = read_settings(settings, PaperSettings) if settings else PaperSettings()
+        paper.train(read_material(data, _tell).tables, out, published, _tell)
+    else:
+        chosen = read_settings(settings, Settings) if settings else Settings()
+        words = notes.read_text(encoding="utf-8", errors="replace") if notes else ""
+        recipe.train(read_material(data, _tell), out, chosen, _tell, model, words)
+    typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
+
+
+def samples(
+    out: Annotated[Path, Option(metavar="DIR", help="Where the captures and captures.csv go.")],
+    count: Annotated[int, Option(min=1, metavar="N", help="Captures of each kind.")] = 1,
+    seed: Annotated[int, Option(min=0, metavar="N", help="The same seed writes the same.")] = 0,
+) -> None:
+    """Write labelled synthetic captures: each vector, and honest traffic that resembles one."""
+    from vedette.training.recipes.ddos.synthetic.samples import write_samples
+
+    write_samples(out, count, seed)
+    typer.echo(f"The captures are in {printable(str(out))}.")
+
+
+def _tell(message: str) -> None:
+    typer.echo(printable(message), err=True)

@@ -1,0 +1,38 @@
+"""Find DDoS attacks in packet captures and flow records. Nothing here sends a packet."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vedette.core.inputs import StrPath
+    from vedette.ddos.results import Details, Incident, ScanReport
+    from vedette.ddos.scanner import Scanner
+
+__all__ = ["Details", "Incident", "ScanReport", "Scanner", "scan"]
+
+_HOMES = {"Scanner": "scanner", **dict.fromkeys(("Details", "Incident", "ScanReport"), "results")}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def scan(source: StrPath | bytes, *, flows: bool = False, sampling_rate: int = 1) -> ScanReport:
+    """Find the incidents in a capture or a flow table, given by its path or its content.
+
+    `flows` adds a score for each row of a table. `sampling_rate` is N where the input counts one
+    packet in N. For another bundle, or alerts as they happen, make a `Scanner`.
+    """
+    return _scanner().scan(source, flows=flows, sampling_rate=sampling_rate)
+
+
+@cache
+def _scanner() -> Scanner:
+    from vedette.ddos.scanner import Scanner
+
+    return Scanner()

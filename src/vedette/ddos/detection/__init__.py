@@ -1,0 +1,1 @@
+"""From traffic to the rows that belong to an attack."""

@@ -1,0 +1,1 @@
+"""Flows in the style of CICFlowMeter: measured, written and judged."""

@@ -1,0 +1,1 @@
+"""From the rows of an attack to what an operator acts on."""

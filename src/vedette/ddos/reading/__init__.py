@@ -1,0 +1,1 @@
+"""From bytes to traffic: packet captures and flow tables."""

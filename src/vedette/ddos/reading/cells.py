@@ -1,0 +1,116 @@
+"""From a table's columns, of text or of any type, to numbers, times and addresses."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vedette.ddos import addresses
+from vedette.ddos.arrays import Array
+from vedette.ddos.traffic import LAST_SECOND, SECOND
+
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_GROUPED = r"^[-+]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,})$"
+_GROUPED_WITH_POINTS = r"^[-+]?[1-9]\d{0,2}((\.\d{3})+,\d*|(\.\d{3}){2,})$"
+_DATE = re.compile(
+    r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4}),?[ T]+(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)?",
+    re.I,
+)
+MINUTE = 60 * SECOND
+
+
+def text(column: Any) -> Any:
+    """The cells as text without spaces around it."""
+    return pc.utf8_trim_whitespace(pc.cast(column, pa.string())).fill_null("")
+
+
+def numbers(column: Any, *, decimal_comma: bool = False) -> Array:
+    """NaN where a cell holds no number. A lone comma groups digits, unless `decimal_comma`."""
+    try:
+        return _array(pc.cast(column, pa.float64(), safe=False))
+    except pa.ArrowException:
+        cells = pc.replace_substring_regex(text(column), r"[\s\x{a0}\x{202f}']", "")
+    pointed = pc.match_substring_regex(cells, _GROUPED_WITH_POINTS)
+    cells = pc.if_else(pointed, pc.replace_substring(cells, ".", ""), cells)
+    grouped = pc.match_substring_regex(cells, _GROUPED)
+    if not decimal_comma:
+        grouped = pc.or_(grouped, pc.match_substring_regex(cells, r"^[-+]?[1-9]\d{0,2},\d{3}$"))
+    plain = (pc.replace_substring(cells, ",", mark) for mark in ("", "."))
+    cells = pc.if_else(grouped, *plain)
+    return _array(pc.cast(pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, None), "f8"))
+
+
+def _array(column: Any) -> Array:
+    return np.asarray(column.to_numpy(zero_copy_only=False), np.float64)
+
+
+def each(column: Any, meaning: Callable[[str], float]) -> Array:
+    """What each cell means, worked out once for each different text."""
+    texts, places = _distinct(column)
+    values: Array = np.array([meaning(cell) for cell in texts], np.float64)[places]
+    return values
+
+
+def words(column: Any) -> Array:
+    """The cells as lower-case text."""
+    texts, places = _distinct(column)
+    found: Array = np.array([cell.lower() for cell in texts], np.str_)[places]
+    return found
+
+
+def _distinct(column: Any) -> tuple[list[str], Array]:
+    coded = text(column).combine_chunks().dictionary_encode()
+    return coded.dictionary.to_pylist(), coded.indices.to_numpy()
+
+
+def hosts(column: Any) -> addresses.Addresses:
+    """The addresses in a column."""
+    texts, places = _distinct(column)
+    return addresses.parse(texts)[places]
+
+
+def times(column: Any) -> Array:
+    """Microseconds since 1970, NaN for what is no date and time. Without a zone it is UTC."""
+    for kind in (pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
+        if pa.types.is_string(column.type) or pa.types.is_timestamp(column.type):
+            try:
+                return _possible(_array(pc.divide(pc.cast(column, kind).cast("i8"), 1000)))
+            except pa.ArrowException:
+                continue
+    seconds = numbers(column, decimal_comma=True)
+    if np.isnan(seconds).mean() > 0.5:
+        texts, places = _distinct(column)
+        # CICFlowMeter puts the day first. Only a date that cannot be read so says otherwise.
+        dates = filter(None, map(_DATE.match, texts))
+        day_first = not any(len(date[1]) < 3 and int(date[2]) > 12 for date in dates)
+        seconds = np.array([_seconds(cell, day_first=day_first) for cell in texts])[places]
+    # Some exports count milliseconds.
+    return _possible(np.round(seconds.clip(-1, 1e15) * np.where(seconds > 1e11, 1000, SECOND)))
+
+
+def _possible(time: Array) -> Array:
+    return np.where((time >= 0) & (time < LAST_SECOND * SECOND), time, np.nan)
+
+
+def _seconds(cell: str, *, day_first: bool) -> float:
+    try:
+        moment = datetime.fromisoformat(cell)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except ValueError:
+        date = _DATE.match(cell)
+    if not date:
+        return np.nan
+    year, month, day, hour, minute = map(int, date.groups()[:5])
+    if len(date[1]) < 3:
+        year, month, day = (day, month, year) if day_first else (day, year, month)
+    if date[7]:
+        hour = hour % 12 + 12 * (date[7].upper() == "PM")
+    try:
+        moment = datetime(year + 2000 * (year < 100), month, day, hour, minute, tzinfo=UTC)
+    except ValueError:
+        return np.nan
+    return moment.timestamp() + float((date[6] or "0").replace(",", "."))
