@@ -13,8 +13,8 @@ POSTER = ROOT / "examples" / "poster.jpg"
 FRAME = (1080, 1920)
 
 
-def build(folder):
-    subprocess.run([ROOT / "scripts" / "build-phone", folder], check=True)
+def build(folder, *options):
+    subprocess.run([ROOT / "scripts" / "build-phone", folder, *options], check=True)
     return folder
 
 
@@ -22,8 +22,10 @@ class Host:
     """Serves `folder` on loopback, below a path, with no header but the type of each file."""
 
     def __init__(self, folder):
+        self.folder = folder
         self.requests = []
         """The method and path of each."""
+        self.bytes_sent = 0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, self, folder))
         self.address = f"http://127.0.0.1:{self._server.server_port}/app/"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -46,6 +48,11 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def translate_path(self, path):
         return super().translate_path(path.removeprefix("/app"))
+
+    def send_header(self, keyword, value):
+        if keyword == "Content-Length":
+            self._host.bytes_sent += int(value)
+        super().send_header(keyword, value)
 
     def log_request(self, *_):
         self._host.requests.append((self.command, self.path))

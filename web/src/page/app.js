@@ -104,10 +104,12 @@ async function scan() {
   offerTorch(camera);
   await examine(signal, async () => {
     const { picture, codes } = await watch(camera, signal);
+    // The judge works while the screen changes.
+    const judging = judgePicture(picture, codes, signal, PICTURE_STEPS);
     enterResult({ withPicture: true });
     showWork("Checking…");
     enough.abort();
-    await judgePicture(picture, codes, signal, PICTURE_STEPS);
+    await judging;
   });
   enough.abort();
 }

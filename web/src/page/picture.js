@@ -4,6 +4,7 @@ const MAX_MEGAPIXELS = 210;
 const KEPT_PIXELS = 13_000_000;
 /** Drawings, and codes saved at a pixel a module, are enlarged to this. */
 const LEAST_SIDE = 400;
+const UNREADABLE = "That file is damaged, or is no picture this browser knows. Try a screenshot.";
 
 /** Its message is for the user. */
 export class PictureError extends Error {}
@@ -18,16 +19,16 @@ export async function openPicture(file) {
   image.src = URL.createObjectURL(file);
   try {
     await new Promise((onload, onerror) => Object.assign(image, { onload, onerror }));
-    return await bitmapOf(image);
+    return await bitmapOf(image, file);
   } catch (error) {
     if (error instanceof PictureError) throw error;
-    throw new PictureError("That file is not a picture that this browser can read. Try a screenshot.");
+    throw new PictureError(UNREADABLE);
   } finally {
     URL.revokeObjectURL(image.src);
   }
 }
 
-function bitmapOf(image) {
+async function bitmapOf(image, file) {
   const { naturalWidth: width, naturalHeight: height } = image;
   if (width * height > MAX_MEGAPIXELS * 1e6) {
     throw new PictureError(`That picture has over ${MAX_MEGAPIXELS} megapixels. Try a screenshot.`);
@@ -38,6 +39,9 @@ function bitmapOf(image) {
   const context = canvas.getContext("2d");
   context.imageSmoothingEnabled = scale < 1;
   context.imageSmoothingQuality = "high";
-  context.drawImage(image, 0, 0, canvas.width, canvas.height);
+  // An <img> would pass off the first half of a file as all of it, but only it can draw SVG.
+  const whole = file.type === "image/svg+xml" ? image : await createImageBitmap(file);
+  context.drawImage(whole, 0, 0, canvas.width, canvas.height);
+  whole.close?.();
   return canvas.transferToImageBitmap();
 }

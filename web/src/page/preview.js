@@ -26,19 +26,9 @@ export function keepPicture(picture, outlines) {
   const context = photo.getContext("2d");
   const area = [...place([0, 0]), picture.width * scale, picture.height * scale];
   context.imageSmoothingQuality = "medium";
-  drawBackdrop(context, picture);
   context.fillStyle = "white";
   context.fillRect(...area);
   context.drawImage(picture, ...area);
-}
-
-/** The picture's colours, dimmed, for where the picture itself ends. */
-function drawBackdrop(context, picture) {
-  const colours = new OffscreenCanvas(3, 2);
-  colours.getContext("2d").drawImage(picture, 0, 0, colours.width, colours.height);
-  context.drawImage(colours, 0, 0, WIDTH, HEIGHT);
-  context.fillStyle = "rgb(14 18 25 / 75%)";
-  context.fillRect(0, 0, WIDTH, HEIGHT);
 }
 
 export function forgetPicture() {

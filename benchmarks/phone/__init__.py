@@ -1,0 +1,1 @@
+"""Times of the phone app in Chromium."""
