@@ -76,6 +76,8 @@ def _importance(study: optuna.Study, complete: int) -> Figure:
     bars = axes.barh(list(shares), list(shares.values()), color=_BLUE)
     axes.bar_label(bars, [f"{share:.0%}" for share in shares.values()], padding=3)
     axes.invert_yaxis()
+    axes.margins(x=0.08)
+    axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.set(
         title="Which settings set the best trials apart",
