@@ -19,10 +19,14 @@ from vedette.training.recipes.ddos.synthetic.stage import EPOCH, in_order
 
 
 def delay(found: tuple[Incident, ...], victim: str, vector: str, start: float) -> float | None:
-    """Capture seconds until the alarm, if the victim and vector are right and nothing else is named."""
+    """Capture seconds until the alarm, if every incident has the right victim and vector."""
     if not found or not all(names_victim(i, victim) and i.vector == vector for i in found):
         return None
     return min(incident.detected_at for incident in found) - start
+
+
+def first_hit(traffic: Traffic, victim: str) -> float:
+    return traffic.time[traffic.target.keys() == parse([victim]).keys()[0]].min() / SECOND
 
 
 def mixed(scanner: Scanner, attack: Capture, honest: Traffic, offset: float) -> float | None:
@@ -30,10 +34,9 @@ def mixed(scanner: Scanner, attack: Capture, honest: Traffic, offset: float) -> 
     victim, four = parse([attack.victim]), honest[honest.target.are_ipv4()]
     honest = retimed(moved(honest, busiest(four), victim) if four else honest, EPOCH)
     start = EPOCH + round(offset * SECOND)
-    content = pcap_bytes(in_order([honest, retimed(attack.traffic(), start)]))
-    return delay(
-        scanner.scan(content).details.incidents, attack.victim, attack.vector, start / SECOND
-    )
+    flood = retimed(attack.traffic(), start)
+    content, start = pcap_bytes(in_order([honest, flood])), first_hit(flood, attack.victim)
+    return delay(scanner.scan(content).details.incidents, attack.victim, attack.vector, start)
 
 
 def real(scanner: Scanner, captures: list[Capture]) -> None:
@@ -46,7 +49,9 @@ def real(scanner: Scanner, captures: list[Capture]) -> None:
     honest = [capture.traffic() for capture in benign]
     for attack in (capture for capture in captures if capture.attack):
         found = scanner.scan(attack.content).details.incidents
-        alone = delay(found, attack.victim, attack.vector, attack.traffic().time.min() / SECOND)
+        alone = delay(
+            found, attack.victim, attack.vector, first_hit(attack.traffic(), attack.victim)
+        )
         delays = [mixed(scanner, attack, t, 1 + n / len(honest)) for n, t in enumerate(honest)]
         right = [seconds for seconds in delays if seconds is not None]
         print(

@@ -148,6 +148,12 @@ def test_every_vector_is_named_in_both_ip_versions(of_each_vector):
     assert len(right) >= 0.9 * len(of_each_vector)
 
 
+def test_flowspec_also_covers_the_later_fragments_of_large_answers(of_each_vector):
+    found = next(found for made, found in of_each_vector if made.vector == "ldap_amplification")
+    assert "source-port [ =389 ]" in found[0].rule.flowspec
+    assert "is-fragment" in found[0].rule.flowspec
+
+
 def test_nft_accepts_every_rule(of_each_vector):
     def check(rules):
         # In a network namespace of its own, and -c applies nothing.

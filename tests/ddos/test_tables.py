@@ -44,6 +44,15 @@ def without(rows, *names):
     ]
 
 
+def in_german(rows):
+    marks = str.maketrans(".,", ",.")
+    body = [
+        [*row[:7], *(f"{float(c):,}".removesuffix(".0").translate(marks) for c in row[7:])]
+        for row in rows[1:]
+    ]
+    return as_csv([rows[0], *body], delimiter=";")
+
+
 def summary(content, **options):
     report = ddos.scan(content, **options)
     return report.status, [(i.victim, i.vector, i.packets) for i in report.details.incidents]
@@ -54,7 +63,8 @@ def stamp(seconds):
 
 
 def zeek(back=0):
-    fields = "ts uid id.orig_h id.orig_p id.resp_h id.resp_p proto duration conn_state history orig_pkts orig_ip_bytes resp_pkts resp_ip_bytes"
+    fields = "ts uid id.orig_h id.orig_p id.resp_h id.resp_p proto duration"
+    fields += " conn_state history orig_pkts orig_ip_bytes resp_pkts resp_ip_bytes"
     lines = [
         [t, "C1", source, 111, VICTIM, port, "udp", "-", "S0", "D", 2, 1256, back, back * 68]
         for t, source, port in ANSWERS
@@ -146,6 +156,7 @@ def test_cut_off_json_is_incomplete():
     "write",
     [
         pytest.param(as_csv, id="plain"),
+        pytest.param(in_german, id="decimal-commas"),
         pytest.param(lambda rows: b"\xef\xbb\xbf" + as_csv(rows, quoting=csv.QUOTE_ALL), id="bom"),
         pytest.param(
             lambda rows: as_csv([["Flows of Monday"], [], *rows], delimiter=";"), id="title"
@@ -175,6 +186,15 @@ def test_cicflowmeter_table_as_users_save_it(rows, write):
 def test_table_without_addresses_or_times_has_no_victim(rows):
     (found,) = ddos.scan(as_csv(without(rows, *IDENTITY))).details.incidents
     assert (found.victim, found.vector, found.start, found.rule) == (None, "udp_flood", None, None)
+
+
+def test_build_that_counts_the_first_packet_backward_does_not_hide_a_flood():
+    header = (
+        "Dst IP,Protocol,Tot Fwd Pkts,Tot Bwd Pkts,Fwd Pkt Len Max,Bwd Pkt Len Max,Flow Duration"
+    )
+    row = f"{VICTIM},17,1,1,1400,1400,40,-1,0\n"
+    content = f"{header},Init Fwd Win Byts,Fwd Seg Size Min\n{row * 50}"
+    assert summary(content.encode()) == ("ok", [(VICTIM, "udp_flood", 100)])
 
 
 def test_odd_cells_are_scored_and_broken_rows_are_reported(rows):
@@ -209,6 +229,8 @@ def test_spellings_of_a_column_agree(spellings):
         "3/11/2018 13:30",
         "2018-11-03T14:30:00+01:00",
         "1541251800.0",
+        "3 Nov 2018 13:30",
+        "43407.5625",
         "1541251800000",
     ],
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from vedette.core.report import Level, Reason, Report, Status
 
 DETECTOR = "ddos"
+MAX_SAMPLING_RATE = 1 << 24
 
 
 @dataclass(frozen=True)

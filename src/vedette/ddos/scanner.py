@@ -15,10 +15,9 @@ from vedette.ddos.model import Models
 from vedette.ddos.reading.blocks import Blocks, peek, read_blocks
 from vedette.ddos.reading.frames import capture_format
 from vedette.ddos.reading.packets import read_packets
-from vedette.ddos.results import ScanReport, unreadable_report
+from vedette.ddos.results import MAX_SAMPLING_RATE, ScanReport, unreadable_report
 from vedette.ddos.traffic import Traffic
 
-MAX_SAMPLING_RATE = 1 << 24
 _MAGIC_BYTES = 4
 
 

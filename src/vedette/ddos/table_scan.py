@@ -47,10 +47,13 @@ class TableScan:
             scores, readable = self._stretch(table)
             self._rows += len(table)
             self._exam.records += int(readable.sum())
-            message = "Rows that cannot be read were skipped: {count}."
+            message = "Rows with unreadable counts, times or addresses were skipped: {count}."
             self._exam.gaps.add("ddos.bad_rows", message, np.count_nonzero(~readable))
             if self._exam.flow_scores is not None:
-                self._exam.flow_scores += np.where(readable, scores, None).tolist()  # type: ignore[call-overload]  # None makes it an array of objects
+                self._exam.flow_scores += [
+                    s if ok else None
+                    for s, ok in zip(scores.tolist(), readable.tolist(), strict=True)
+                ]
         self._conclude()
 
     def _stretch(self, table: Table) -> tuple[Array, Array]:
@@ -137,7 +140,7 @@ def _resolution(flows: Flows) -> int | None:
 
 
 def _scaled(records: Records, rate: int, *, by_collector: bool) -> tuple[Records, int]:
-    """Records that count all packets, and the sampling rate. nfcapd may have scaled them already."""
+    """Records that count all packets, and the sampling rate. nfcapd may have scaled them."""
     if by_collector and len(records) >= _ROWS_FOR_EVIDENT_RATE:
         evident = int(np.gcd.reduce(records.packets.astype(np.int64)))
         if evident % rate == 0 if rate > 1 else evident >= _LEAST_EVIDENT_RATE:

@@ -84,7 +84,7 @@ def make_traffic(source: Addresses, target: Addresses, **columns: Any) -> Traffi
     given = {"packets": 1, **columns}
     typed = {}
     for name, kind in _TYPES.items():
-        column = np.asarray(given.pop(name, 0)).astype(kind, copy=False)
+        column: Array = np.asarray(given.pop(name, 0)).astype(kind, copy=False)
         typed[name] = column if column.ndim else np.full(len(source), column)
     return Traffic(source=source, target=target, **typed, **given)
 

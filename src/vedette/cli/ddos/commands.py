@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from vedette.cli import options
 from vedette.cli.ddos.training import add_training
+from vedette.ddos.results import MAX_SAMPLING_RATE
 
 app = typer.Typer(no_args_is_help=True, help="Find DDoS attacks in captures and flow records.")
 
@@ -23,7 +24,8 @@ def scan(
         bool, Option("--flows", help="Add a score for each row of a table to the JSON.")
     ] = False,
     sampling_rate: Annotated[
-        int, Option(min=1, max=1 << 24, metavar="N", help="The input counts one packet in N.")
+        int,
+        Option(min=1, max=MAX_SAMPLING_RATE, metavar="N", help="The input counts one packet in N."),
     ] = 1,
     model: options.Model = None,
     workers: options.Workers = None,

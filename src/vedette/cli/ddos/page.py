@@ -9,7 +9,8 @@ from vedette.cli.text import printable, shown_name
 from vedette.core.errors import VedetteError
 from vedette.core.report import Level
 from vedette.ddos.incidents import wording
-from vedette.ddos.results import Incident, ScanReport, Timeline
+from vedette.ddos.incidents.chart import Chart, chart
+from vedette.ddos.results import Incident, ScanReport
 
 _OPENING = "<!doctype html>\n<!-- Vedette report -->"
 
@@ -38,7 +39,8 @@ class Page:
         self._cards[report.level].append(
             f'<article class="{report.level}"><h2><b>{wording.verdict(report)}</b> '
             f"{escape(shown_name(report.input))} <small>{wording.extent(report)}</small></h2>"
-            f"{_items(wording.remarks(report))}{''.join(map(_section, report.details.incidents))}</article>\n"
+            f"{_items(wording.remarks(report))}"
+            f"{''.join(map(_section, report.details.incidents))}</article>\n"
         )
 
     def __exit__(self, error: object, *_: object) -> None:
@@ -73,20 +75,18 @@ def _section(incident: Incident) -> str:
             f'<pre aria-label="FlowSpec">{escape(incident.rule.flowspec)}</pre>'
         )
     return (
-        f"<section><h3>{escape(wording.headline(incident))}</h3>{_chart(incident.timeline)}"
+        f"<section><h3>{escape(wording.headline(incident))}</h3>"
+        f"{_figure(chart(incident.timeline))}"
         f"<dl>{facts}</dl><h4>Evidence</h4>{_items(incident.evidence)}{rule}</section>"
     )
 
 
-def _chart(timeline: Timeline | None) -> str:
-    if not timeline or len(rates := timeline.packets_per_second) < 2:
+def _figure(drawn: Chart | None) -> str:
+    if not drawn:
         return ""
-    top, step = max(*rates, 1e-9), timeline.step_seconds
-    outline = "".join(f"V{100 - rate / top * 100:.1f}h1" for rate in rates)
-    scale = f"Packets a second in steps of {wording.span(step)}, up to {wording.rate(top, 'pps')}"
     return (
-        f'<figure><figcaption>{scale}</figcaption><svg role="img" aria-label="{scale}" '
-        f'viewBox="0 0 {len(rates)} 100" preserveAspectRatio="none"><path d="M0 100{outline}V100z"/>'
-        f"</svg><div><span>{wording.moment(timeline.start)}</span>"
-        f"<span>+{wording.span(step * len(rates))}</span></div></figure>"
+        f'<figure><figcaption>{drawn.caption}</figcaption><svg role="img" '
+        f'aria-label="{drawn.caption}" viewBox="0 0 {drawn.width} 100" preserveAspectRatio="none">'
+        f'<path d="{drawn.outline}"/></svg>'
+        f"<div><span>{drawn.start}</span><span>{drawn.end}</span></div></figure>"
     )

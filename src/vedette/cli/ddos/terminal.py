@@ -91,5 +91,6 @@ class Terminal:
         means = np.array([rates[at : at + each].mean() for at in range(0, len(rates), each)])
         marks = _PLAIN_BARS if self._console.options.ascii_only else _BARS
         heights = np.ceil(means / max(means.max(), 1e-9) * (len(marks) - 1)).astype(int)
-        scale = f"{wording.span(each * timeline.step_seconds)} a bar, up to {wording.rate(means.max(), 'pps')}"
+        step, top = wording.span(each * timeline.step_seconds), wording.rate(means.max(), "pps")
+        scale = f"{step} a bar, up to {top}"
         return f"{''.join(marks[height] for height in heights)}\n{scale}"

@@ -90,7 +90,9 @@ _NOT_FOR_UDP = port_table(0, 21, 22, 23, 25, 80, 8080)
 def are_amplified(traffic: Traffic) -> Array:
     """Which rows are larger than an honest answer from their source port."""
     amplified: Array = traffic.size > _USUAL_BYTES[traffic.source_port]
-    return REFLECTOR_PORTS[traffic.source_port] & (amplified | (traffic.fragment != WHOLE))
+    amplified |= traffic.fragment != WHOLE
+    amplified &= REFLECTOR_PORTS[traffic.source_port]
+    return amplified
 
 
 def are_commonplace(traffic: Traffic) -> Array:
@@ -101,7 +103,8 @@ def are_commonplace(traffic: Traffic) -> Array:
     expected |= traffic.source_port == _QUIC_PORT
     reflected = REFLECTOR_PORTS[traffic.source_port]
     common: Array = np.where(reflected, ~are_amplified(traffic), expected)
-    return common & (traffic.protocol == UDP)
+    common &= traffic.protocol == UDP
+    return common
 
 
 def are_bare(traffic: Traffic) -> Array:
@@ -117,4 +120,5 @@ def are_crafted(traffic: Traffic) -> Array:
     tcp |= (flags & SYN != 0) & (flags & (FIN | RST) != 0)
     udp = _NOT_FOR_UDP[traffic.target_port] | (traffic.payload == 0)
     crafted: Array = (traffic.protocol == TCP) & tcp | (traffic.protocol == UDP) & udp
-    return crafted & (traffic.fragment == WHOLE)
+    crafted &= traffic.fragment == WHOLE
+    return crafted

@@ -46,8 +46,9 @@ class Candidates:
         """Each window's score, which is high for an overwhelming one whatever the network says."""
         starts = range(0, len(self.windows), _CHUNK)
         parts = [scorer(self.sequences(slice(start, start + _CHUNK))) for start in starts]
-        scores = np.concatenate([np.zeros(0), *parts])
-        return np.maximum(scores, OVERWHELMING_SCORE * _overwhelming(self.windows))
+        least = OVERWHELMING_SCORE * _overwhelming(self.windows)
+        scores: Array = np.maximum(np.concatenate([np.zeros(0), *parts]), least)
+        return scores
 
 
 def candidates(windows: Windows, earlier: Windows) -> Candidates:
@@ -80,5 +81,6 @@ def _overwhelming(windows: Windows) -> Array:
         & (value("sources") >= _OVERWHELMING_SOURCES)
         & (value("fresh") > 0.5)
         & (value("familiar") + value("commonplace") < 0.2)
+        & applies
     )
-    return applies & overwhelming
+    return overwhelming

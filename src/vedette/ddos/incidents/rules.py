@@ -1,7 +1,7 @@
 """Filter rules for an attack, tried against samples of it and of the victim's honest traffic."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from vedette.ddos.traffic import ACK, ICMP, ICMPV6, LATER_FRAGMENT, RST, SECOND,
 
 _LEAST_SHARE = 0.05
 _LEAST_LIMIT, _HEADROOM = 100, 3
+_LEAST_BYTES = 9600
+"""A second. ExaBGP warns that routers may not keep to a lower limit."""
 _PER_SOURCE_LIMIT = 5
 _PROTOCOLS = {TCP: "tcp", UDP: "udp", ICMP: "icmp", ICMPV6: "icmpv6"}
 _FLAGS = {"syn": SYN, "ack": ACK, "rst": RST}
@@ -48,11 +50,20 @@ def suggest(victim: str, attack: Sorted, sample: Sample) -> Rule:
         honest = honest[~np.isin(honest.traffic.source.keys(), bots)]
     filters = [_filter(part, honest, sample.scale()) for part in parts]
     matched = np.any([f.signature.matches(attack.traffic) for f in filters], axis=0)
-    matched |= (attack.traffic.fragment == LATER_FRAGMENT) & (attack.family == Family.REFLECTION)
+    tails = (attack.traffic.fragment == LATER_FRAGMENT) & (attack.family == Family.REFLECTION)
+    matched |= tails
+    routed = list(filters)
+    if np.average(tails, weights=packets) >= _LEAST_SHARE and not any(
+        f.signature.fragments for f in filters
+    ):
+        # A router does not put fragments together, and the later ones have no ports to match.
+        pieces = attack[tails]
+        pieces = replace(pieces, family=np.full(len(pieces), Family.FRAGMENT))
+        routed.append(_filter(pieces, honest, sample.scale()))
     return Rule(
         "drop" if all(f.drops() for f in filters) else "limit",
         _nftables(victim, filters),
-        "\n".join(route for f in filters for route in _routes(victim, f)),
+        "\n".join(route for f in routed for route in _routes(victim, f)),
         _note(filters, float(np.average(matched, weights=packets)), honest),
     )
 
@@ -66,7 +77,11 @@ def _filter(rows: Sorted, honest: Sorted | None, scale: float) -> _Filter:
     requests = rows.family[0] == Family.REQUEST and not signature.sources
     size = 60 if requests else float(rows.traffic.size.mean())
     return _Filter(
-        signature, signature.distinctive and not peak, limit, round(limit * size), requests
+        signature,
+        signature.distinctive and not peak,
+        limit,
+        max(_LEAST_BYTES, round(limit * size)),
+        requests,
     )
 
 
@@ -153,17 +168,19 @@ def _verdict(victim: str, found: _Filter) -> Iterator[str]:
 
 
 def _routes(victim: str, found: _Filter) -> Iterator[str]:
-    signature = found.signature
+    signature, protocol = found.signature, "next-header" if ":" in victim else "protocol"
     match = [
         f"{field} [ {' '.join(f'={value}' for value in values)} ];"
         for field, values in (
-            ("next-header" if ":" in victim else "protocol", signature.protocols),
+            (protocol, signature.protocols),
             ("source-port", signature.source_ports),
             ("destination-port", signature.target_ports),
             ("icmp-type", signature.icmp_types),
         )
         if values
     ]
+    if not signature.protocols:
+        match.append(f"{protocol} [ =0 >=2&<=5 >=7&<=16 >=18&<=57 >=59 ];")
     if signature.flags is not None:
         flags = ("!" * (not signature.flags & bit) + flag for flag, bit in _FLAGS.items())
         match.append(f"tcp-flags [ {'&'.join(flags)} ];")

@@ -22,6 +22,7 @@ class Signature:
     """Conditions that a packet must all meet. An empty one is always met."""
 
     protocols: tuple[int, ...] = ()
+    """Empty here means any but TCP, UDP and ICMP."""
     sources: tuple[int, ...] = ()
     source_ports: tuple[int, ...] = ()
     target_ports: tuple[int, ...] = ()
@@ -37,7 +38,8 @@ class Signature:
 
     def matches(self, traffic: Traffic) -> Array:
         """Which rows meet every condition but `unasked`."""
-        met = np.ones(len(traffic), bool)
+        usual = np.isin(traffic.protocol, (TCP, UDP)) | traffic.are_icmp()
+        met: Array = ~usual | bool(self.protocols)
         for values, column in (
             (self.protocols, traffic.protocol),
             (self.source_ports, traffic.source_port),
@@ -81,7 +83,11 @@ def signature_of(rows: Sorted) -> Signature:
     headed = rows.traffic.fragment != LATER_FRAGMENT
     traffic = rows.traffic[headed] if headed.any() and family != Family.FRAGMENT else rows.traffic
     packets, sources = traffic.packets, _few_sources(traffic.source, traffic.packets)
-    found = Signature(commonest(traffic.protocol, packets, 2), sources, distinctive=bool(sources))
+    found = Signature(
+        commonest(traffic.protocol, packets, 2 if family is Family.OTHER else 256),
+        sources,
+        distinctive=bool(sources),
+    )
     if family is Family.FRAGMENT:
         return replace(found, fragments=True)
     if family is Family.REFLECTION:

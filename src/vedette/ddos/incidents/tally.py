@@ -15,7 +15,7 @@ from vedette.ddos.traffic import SECOND
 
 _TOP_SOURCES = 10
 _STRAY_SHARE = 0.02
-_MANY_REFLECTORS = 20
+_MANY_REFLECTORS, _RETURNING, _FIRST_CLIENT_PORT = 20, 0.9, 49152
 _LOW_RATE_PACKETS = 10
 
 
@@ -62,7 +62,8 @@ class Tally:
         """The attack as far as it has been counted."""
         attack = self._attack.rows
         assert attack is not None
-        victim, sources = self._victim(attack.traffic.target), self._senders.count()
+        victim = self._victim(attack.traffic.target)
+        sources = min(self._senders.count(), int(self._bases.sum()))
         packets, basis = float(self._packets.sum()), Basis(int(self._bases.argmax()))
         counts = self._with_unlisted_reflectors(sources)
         vectors, timed = shares(counts), self._resolution is not None
@@ -106,7 +107,14 @@ class Tally:
         sample = self._attack.rows[vector_numbers(self._attack.rows) == flood].traffic
         port = commonest(sample.source_port, sample.packets, 1)
         answers = port and port != commonest(sample.target_port, sample.packets, 1)
-        if answers and port != (0,) and sources >= _MANY_REFLECTORS:
+        # A reflector answers again and again, and a forged source never returns.
+        returning = sources < _RETURNING * int(self._bases.sum())
+        if (
+            answers
+            and 0 < port[0] < _FIRST_CLIENT_PORT
+            and sources >= _MANY_REFLECTORS
+            and returning
+        ):
             counts[VECTORS.index("udp_amplification")] += counts[flood]
             counts[flood] = 0
         return counts

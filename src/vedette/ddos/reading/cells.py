@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,8 +15,11 @@ from vedette.ddos.arrays import Array
 from vedette.ddos.traffic import LAST_SECOND, SECOND
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_GROUPED = r"^[-+]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,})$"
-_GROUPED_WITH_POINTS = r"^[-+]?[1-9]\d{0,2}((\.\d{3})+,\d*|(\.\d{3}){2,})$"
+_GROUPED_WITH_POINTS = r"^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"
+_MONTH_NAME = re.compile(r"^(\d\d?)[ -]([a-z]{3})[a-z]*[ -]", re.I)
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_DAY, _DAYS_TO_1970, _LAST_DAY = 86_400, 25_569, 100_000
+"""A spreadsheet counts days from 1900."""
 _DATE = re.compile(
     r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4}),?[ T]+(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)?",
     re.I,
@@ -29,18 +33,15 @@ def text(column: Any) -> Any:
 
 
 def numbers(column: Any, *, decimal_comma: bool = False) -> Array:
-    """NaN where a cell holds no number. A lone comma groups digits, unless `decimal_comma`."""
-    try:
-        return _array(pc.cast(column, pa.float64(), safe=False))
-    except pa.ArrowException:
-        cells = pc.replace_substring_regex(text(column), r"[\s\x{a0}\x{202f}']", "")
-    pointed = pc.match_substring_regex(cells, _GROUPED_WITH_POINTS)
-    cells = pc.if_else(pointed, pc.replace_substring(cells, ".", ""), cells)
-    grouped = pc.match_substring_regex(cells, _GROUPED)
+    """NaN where a cell holds no number. Commas group digits, unless `decimal_comma`."""
     if not decimal_comma:
-        grouped = pc.or_(grouped, pc.match_substring_regex(cells, r"^[-+]?[1-9]\d{0,2},\d{3}$"))
-    plain = (pc.replace_substring(cells, ",", mark) for mark in ("", "."))
-    cells = pc.if_else(grouped, *plain)
+        with suppress(pa.ArrowException):
+            return _array(pc.cast(column, pa.float64(), safe=False))
+    cells = pc.replace_substring_regex(text(column), r"[\s\x{a0}\x{202f}']", "")
+    if decimal_comma:
+        pointed = pc.match_substring_regex(cells, _GROUPED_WITH_POINTS)
+        cells = pc.if_else(pointed, pc.replace_substring(cells, ".", ""), cells)
+    cells = pc.replace_substring(cells, ",", "." if decimal_comma else "")
     return _array(pc.cast(pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, None), "f8"))
 
 
@@ -73,23 +74,34 @@ def hosts(column: Any) -> addresses.Addresses:
     return addresses.parse(texts)[places]
 
 
-def times(column: Any) -> Array:
-    """Microseconds since 1970, NaN for what is no date and time. Without a zone it is UTC."""
+def times(column: Any, *, decimal_comma: bool = False, days: bool = True) -> Array:
+    """Microseconds since 1970, NaN for what is no date and time. Without a zone it is UTC.
+
+    With `days`, a small number is a spreadsheet's date.
+    """
     for kind in (pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
         if pa.types.is_string(column.type) or pa.types.is_timestamp(column.type):
             try:
                 return _possible(_array(pc.divide(pc.cast(column, kind).cast("i8"), 1000)))
             except pa.ArrowException:
                 continue
-    seconds = numbers(column, decimal_comma=True)
+    seconds = numbers(column, decimal_comma=decimal_comma).clip(-1, 1e15)
+    serial = days & (seconds > _DAYS_TO_1970) & (seconds < _LAST_DAY)
+    seconds = np.where(serial, ((seconds - _DAYS_TO_1970) * _DAY).round(3), seconds)
     if np.isnan(seconds).mean() > 0.5:
         texts, places = _distinct(column)
+        texts = [_MONTH_NAME.sub(_month_number, cell) for cell in texts]
         # CICFlowMeter puts the day first. Only a date that cannot be read so says otherwise.
         dates = filter(None, map(_DATE.match, texts))
         day_first = not any(len(date[1]) < 3 and int(date[2]) > 12 for date in dates)
         seconds = np.array([_seconds(cell, day_first=day_first) for cell in texts])[places]
     # Some exports count milliseconds.
-    return _possible(np.round(seconds.clip(-1, 1e15) * np.where(seconds > 1e11, 1000, SECOND)))
+    return _possible(np.round(seconds * np.where(seconds > 1e11, 1000, SECOND)))
+
+
+def _month_number(date: re.Match[str]) -> str:
+    month = date[2].lower()
+    return f"{date[1]}/{_MONTHS.index(month) + 1}/" if month in _MONTHS else date[0]
 
 
 def _possible(time: Array) -> Array:

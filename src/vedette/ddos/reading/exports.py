@@ -8,7 +8,9 @@ import numpy as np
 from vedette.ddos.addresses import Addresses
 from vedette.ddos.arrays import Array
 from vedette.ddos.flows.features import derive
+from vedette.ddos.flows.repair import repaired
 from vedette.ddos.reading import cells
+from vedette.ddos.reading.dialects import ZEEK
 from vedette.ddos.reading.records import UNKNOWN_FLAGS, Records
 from vedette.ddos.reading.tables import Table
 from vedette.ddos.traffic import ACK, FIN, ICMP, ICMPV6, PSH, RST, SECOND, SYN, TCP, UDP, URG
@@ -41,9 +43,9 @@ class Flows:
 
 def exported_flows(table: Table, first_row: int) -> Flows:
     """From Zeek or nfdump."""
-    start, duration = cells.times(table.columns["start"]), table.numbers("duration") * SECOND
-    if "end" in table.columns:
-        duration = np.where(np.isnan(duration), cells.times(table.columns["end"]) - start, duration)
+    start, duration = table.times("start"), table.numbers("duration") * SECOND
+    if np.isnan(duration).any():
+        duration = np.where(np.isnan(duration), table.times("end") - start, duration)
     packets, size = _amounts(table.numbers("packets"), table.numbers("bytes"))
     forward = _records(
         start,
@@ -60,6 +62,7 @@ def exported_flows(table: Table, first_row: int) -> Flows:
     back = _amounts(table.numbers("back_packets"), table.numbers("back_bytes"))
     readable = forward.source.are_known() | forward.target.are_known()
     readable &= ~np.isnan(start) & (table.numbers("packets") >= 0)
+    readable &= cells.each(table.columns["protocol"], len) > 0
     return Flows(forward, forward.answered(*back, back_flags), readable, readable)
 
 
@@ -76,7 +79,7 @@ def _flags(table: Table, records: Records) -> tuple[Array, Array]:
         back = cells.each(column, lambda h: _zeek_flags(known.get(h, default or h).swapcase()))
     # Zeek has ICMP's type as the source port, and nfdump as the target port's upper byte.
     kind = table.numbers("icmp_type")
-    in_port = records.source_port if table.dialect.name == "Zeek" else records.target_port >> 8
+    in_port = records.source_port if table.dialect is ZEEK else records.target_port >> 8
     kind = np.where((kind >= 0) & (kind < 256), kind, in_port & 0xFF)
     tcp = records.protocol == TCP
     return np.where(tcp, sent, kind).astype(int), np.where(tcp, back, 0).astype(int)
@@ -110,7 +113,7 @@ def measured_columns(table: Table) -> dict[str, Array]:
     if "Protocol" in columns and np.isnan(columns["Protocol"]).all():
         named = cells.each(table.columns["Protocol"], _protocol)
         columns["Protocol"] = np.where(named == _OTHER_PROTOCOL, np.nan, named)
-    return columns
+    return repaired(columns)
 
 
 def measured_flows(
@@ -122,7 +125,7 @@ def measured_flows(
     or if it has a SYN and nothing came back.
     """
     found, unknown = derive(columns), np.full(len(table), np.nan)
-    start = cells.times(table.columns["Timestamp"]) if "Timestamp" in table.columns else unknown
+    start = table.times("Timestamp")
     nobody = Addresses(np.zeros(len(table), np.uint64), np.zeros(len(table), np.uint64))
     ends = ("Source", "Destination")
     tcp = found["tcp"] == 1

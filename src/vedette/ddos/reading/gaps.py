@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import SupportsInt, TypeVar
 
 from vedette.core.errors import InputError
 from vedette.core.inputs import cannot_read
@@ -17,9 +17,9 @@ class Gaps:
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, str]] = Counter()
 
-    def add(self, code: str, message: str, count: int = 1) -> None:
+    def add(self, code: str, message: str, count: SupportsInt = 1) -> None:
         """Note a gap, unless `count` is zero. `{count}` in the message becomes the total."""
-        if count:
+        if int(count):
             self._counts[code, message] += int(count)
 
     def guarded(self, stream: Iterable[T]) -> Iterator[T]:

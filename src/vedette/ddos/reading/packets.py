@@ -40,7 +40,7 @@ _ERSPAN_2, _ERSPAN_3 = 0x88BE, 0x22EB
 _IPV6_FRAGMENT, _IPV6_OPTIONS = 44, (0, 43, 60)
 _MAX_EXTENSIONS = 8
 _MAX_TUNNEL_ENDS = 32
-"""With more senders than this, tunnel packets are no tunnel but a flood, whose target is outside."""
+"""With more senders, tunnel packets are no tunnel but a flood, whose target is outside."""
 _METHODS = np.frombuffer(b"GET POSTHEADPUT ", ">u4")
 _TLS_AFTER_HELLO = (0x1403, 0x1503, 0x1703)
 _LONGEST_REQUEST = 1200

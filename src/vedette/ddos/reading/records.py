@@ -49,11 +49,9 @@ class Records(Columns):
 
     def answered(self, packets: Array, size: Array, flags: Array) -> "Records":
         """The other direction of the same flows."""
-        ends = {"source": self.target, "target": self.source}
-        ports = {"source_port": self.target_port, "target_port": self.source_port}
-        return type(self)(
-            **vars(self) | ends | ports | {"packets": packets, "size": size, "flags": flags}
-        )
+        turned = replace(self, source=self.target, target=self.source)
+        turned = replace(turned, source_port=self.target_port, target_port=self.source_port)
+        return replace(turned, packets=packets, size=size, flags=flags)
 
 
 def as_rows(records: Records, sampling_rate: int = 1) -> Traffic:

@@ -18,7 +18,7 @@ from vedette.core.errors import InputError
 from vedette.ddos.arrays import Array
 from vedette.ddos.reading import cells
 from vedette.ddos.reading.blocks import Blocks, peek
-from vedette.ddos.reading.dialects import Dialect, dialect_of
+from vedette.ddos.reading.dialects import ZEEK, Dialect, dialect_of
 
 PARQUET = b"PAR1"
 MAX_LINE_BYTES = 1 << 20
@@ -27,8 +27,9 @@ _SEPARATORS = ",\t;|"
 _MAX_TITLE_LINES, _MAX_HEADER_BYTES = 30, 1 << 14
 _OBJECT = re.compile(rb"\{[^{}]*\}")
 # Zeek's comments, and what nfdump writes after its last flow.
-_REMARK = re.compile(r"#|Summary|flows\W+bytes\W+packets|No matching flows")
+_REMARK = re.compile(r"#|```|Summary|flows\W+bytes\W+packets|No matching flows")
 _NFDUMP_TOTALS = re.compile(r"(\d+\W){5}\d+\W*$")
+_DECIMAL_COMMA = r" *(0,\d+|[\d.]+,(\d\d?|\d{4,}))"
 _UNREADABLE = "?"
 
 
@@ -48,6 +49,13 @@ class Table:
         if name not in self.columns:
             return np.full(len(self), np.nan)
         return cells.numbers(self.columns[name], decimal_comma=self.decimal_comma)
+
+    def times(self, name: str) -> Array:
+        """A column's times; all NaN if it is missing."""
+        if name not in self.columns:
+            return np.full(len(self), np.nan)
+        days = self.dialect is not ZEEK
+        return cells.times(self.columns[name], decimal_comma=self.decimal_comma, days=days)
 
 
 def read_tables(blocks: Blocks, stream: BinaryIO) -> Iterator[Table]:
@@ -178,7 +186,9 @@ class _Layout:
             idle = pc.or_(idle, blank)
         if pc.any(idle).as_py():
             columns = {name: column.filter(pc.invert(idle)) for name, column in columns.items()}
-        return Table(self.dialect, columns, decimal_comma=self.separator != ",")
+        edge = '"' if self.separator == "," else f'["{self.separator}]'
+        comma = re.search(f"{edge}{_DECIMAL_COMMA}{edge}".encode(), rows[:_MAX_HEADER_BYTES])
+        return Table(self.dialect, columns, decimal_comma=bool(comma))
 
     def _columns(self, rows: bytes) -> dict[str, Any]:
         places = {name: str(at) for name, at in _places(self.dialect, self.headings).items()}

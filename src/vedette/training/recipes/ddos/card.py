@@ -9,7 +9,7 @@ CARD_FILE = "CARD.md"
 
 _FLOW_MODELS = {
     "default": "Perceptrons, averaged. They see no address, port, flag count or `Inbound`",
-    "paper": "The published bidirectional RNN. With ports and `Inbound`, it suits only its test bed",
+    "paper": "The published bidirectional RNN. It uses ports and `Inbound`",
 }
 _ABOUT = """\
 # Vedette DDoS models
@@ -18,8 +18,8 @@ For `vedette ddos`. A score is not a probability: 0.5 is a threshold set on vali
 
 | File | Judges | What it is |
 |---|---|---|
-| `windows.onnx` | One second of suspect traffic to one host or prefix | A bidirectional GRU over that \
-second and the five before it. It sees counts and shares, and no address or port |
+| `windows.onnx` | One second of suspect traffic to one host or prefix | A bidirectional \
+GRU over that second and the five before it. It sees no address or port |
 | `flows.onnx` | One row of a CICFlowMeter table | {flow_model} |
 
 ## Limits

@@ -113,7 +113,7 @@ def likelihood(network: nn.Module, values: Array, attack: Array, strata: Array) 
     """The mean chance given to the right answer, with each stratum counting alike."""
     device = next(network.parameters()).device
     with torch.no_grad():
-        parts = torch.from_numpy(values).split(4096)
+        parts = torch.split(torch.from_numpy(values), 4096)
         chance = torch.cat([network(part.to(device)).sigmoid().cpu() for part in parts]).numpy()
     _, stratum = np.unique(strata, return_inverse=True)
     return float(

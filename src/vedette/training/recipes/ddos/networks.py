@@ -1,5 +1,7 @@
 """The default preset's networks. Each takes raw values, so scaling is part of its ONNX file."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -37,7 +39,7 @@ class WindowNetwork(nn.Module):
         """The last step is the one judged."""
         counts = torch.log1p(windows[..., : len(COUNTS)].clamp(min=0))
         ratios = (counts[..., self._tops] - counts[..., self._bottoms]).clamp(-10, 10)
-        capped = counts.clamp(max=float(torch.tensor(_MOST_PACKETS).log()))
+        capped = counts.clamp(max=math.log(_MOST_PACKETS))
         values = [capped / _LOG_SCALE * 2 - 2, ratios / 2, windows[..., len(COUNTS) :] * 2]
         steps = self.embed(torch.cat(values, -1))
         _, ends = self.rnn(steps)
@@ -91,7 +93,7 @@ def _edges(values: Tensor) -> Tensor:
     found = []
     for column in values.T:
         known = torch.cat([column[~column.isnan()], torch.zeros(1)])
-        common = known.quantile(torch.linspace(0, 1, _BINS // 2 + 1)).unique()
-        spread = known.unique().quantile(torch.linspace(0, 1, _BINS + 3 - len(common))[1:-1])
+        common = torch.unique(known.quantile(torch.linspace(0, 1, _BINS // 2 + 1)))
+        spread = torch.unique(known).quantile(torch.linspace(0, 1, _BINS + 3 - len(common))[1:-1])
         found.append(torch.cat([common, spread]).sort().values)
     return torch.stack(found)

@@ -29,6 +29,7 @@ from vedette.training.recipes.ddos.card import CARD_FILE, write_card
 from vedette.training.recipes.ddos.fitting import OnEpoch, fit_flows, fit_windows
 from vedette.training.recipes.ddos.flow_examples import split_examples
 from vedette.training.recipes.ddos.material import FlowTable, Material, Tell
+from vedette.training.recipes.ddos.novelty import with_novelty
 from vedette.training.recipes.ddos.scenes import Recordings, scene
 from vedette.training.recipes.ddos.settings import Settings
 from vedette.training.recipes.ddos.window_examples import window_examples
@@ -99,7 +100,7 @@ def exported(network: nn.Module, name: str, example: Array) -> bytes:
     with warnings.catch_warnings():
         # The recurrent layer starts from zeros of any batch's size, and checks only fixed widths.
         warnings.filterwarnings("ignore", "Exporting a model to ONNX with a batch_size")
-        warnings.simplefilter("ignore", torch.jit.TracerWarning)
+        warnings.filterwarnings("ignore", "Converting a tensor")
         return to_onnx(network, {name: torch.from_numpy(example[:2])}, {name: ["batch"]}, ())
 
 
@@ -146,10 +147,16 @@ def _flow_part(
     _, table, sizes = np.unique(validation.source[honest], return_inverse=True, return_counts=True)
     passed, weights = 1 - settings.flow_false_alarm_share, 1 / sizes[table]
     threshold = float(np.quantile(answers[honest], passed, weights=weights, method="inverted_cdf"))
+    threshold = max(0, threshold)
+    guarded = with_novelty(network, training, validation, threshold, settings.flow_novelty_share)
+    if guarded is not network:
+        tell("No attack in the tables uses real connections, so unusual ones will be flagged")
+        onnx = exported(guarded, FLOWS, validation.features)
+        answers = logits(Network(onnx), FLOWS, validation.features)
     kinds = np.where(training.attack, ", attack rows", ", honest rows")
     entry = {
         "features": list(features.FEATURES),
-        **_measured(answers, validation.attack, max(0, threshold)),
+        **_measured(answers, validation.attack, threshold),
         "sources": dict(sorted(Counter((training.source + kinds).tolist()).items())),
         "settings": asdict(settings),
     }

@@ -1,12 +1,15 @@
 """The search behind `vedette ddos tune`: how both networks are trained."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from optuna.distributions import FloatDistribution, IntDistribution
 
-from vedette.training.recipes.ddos.fitting import fit_flows, fit_windows
+from vedette.training.loop import Epoch
+from vedette.training.recipes.ddos.fitting import OnEpoch, fit_flows, fit_windows
 from vedette.training.recipes.ddos.flow_examples import split_examples
 from vedette.training.recipes.ddos.material import read_material
 from vedette.training.recipes.ddos.scenes import Recordings, scene
@@ -21,13 +24,13 @@ def _prepare(data: Path, base: Settings, rows: int | None) -> Fit[Settings]:
     """As in training, a network is left out if DATA has nothing for it."""
     material = read_material([data], lambda _: None)
     recordings = Recordings.of([c for c in material.captures if c.split != "test"])
-    jobs = []
+    jobs: list[Callable[[Settings, Path, OnEpoch], tuple[object, list[Epoch]]]] = []
     if material.tables:
         learned, held = split_examples(
             material.tables, recordings, synthetic=base.synthetic_flows, seed=base.seed
         )
         learned = learned[np.random.default_rng(0).permutation(len(learned))[:rows]]
-        jobs.append(lambda settings, *rest: fit_flows(learned, held, settings, *rest)[1])
+        jobs.append(partial(fit_flows, learned, held))
     if material.captures:
         count = min(base.scenes, (rows or np.iinfo(int).max) // _WINDOWS_IN_A_SCENE)
         seen, unseen = (
@@ -36,7 +39,7 @@ def _prepare(data: Path, base: Settings, rows: int | None) -> Fit[Settings]:
             )
             for part, size in enumerate((count, count // 4))
         )
-        jobs.append(lambda settings, *rest: fit_windows(seen, unseen, settings, *rest)[1])
+        jobs.append(partial(fit_windows, seen, unseen))
 
     def fit(settings: Settings, report: Report) -> float:
         scores: list[float] = []
@@ -44,7 +47,7 @@ def _prepare(data: Path, base: Settings, rows: int | None) -> Fit[Settings]:
             for job in jobs:
                 if scores:
                     report(scores[-1])
-                history = job(settings, Path(folder, f"{len(scores)}.pt"), lambda _: None)
+                _, history = job(settings, Path(folder, f"{len(scores)}.pt"), lambda _: None)
                 scores.append(max(epoch.validation for epoch in history))
         return float(np.mean(scores))
 

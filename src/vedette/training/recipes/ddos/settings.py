@@ -25,6 +25,8 @@ class Settings:
     """Of the training rows, which lose some of their columns."""
     flow_false_alarm_share: float = 0.003
     """Of the honest validation rows, with each table counting alike."""
+    flow_novelty_share: float = 0.001
+    """Of the same rows, which may count as unusual where the tables hold no HTTP flood."""
     synthetic_flows: bool = True
 
 

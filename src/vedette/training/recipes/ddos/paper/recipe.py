@@ -40,7 +40,7 @@ def train(tables: Sequence[FlowTable], out: Path, settings: PaperSettings, tell:
         n for n in (PUBLISHED if settings.published_features else NUMBERS) if n in table.columns
     ]
     # Rows with an infinite or empty cell are dropped.
-    table = table[np.isfinite([table.columns[name] for name in names]).all(axis=0)]
+    table = table[np.logical_and.reduce([np.isfinite(table.columns[name]) for name in names])]
     values, attack = feature_matrix(table.columns, names), table.attack
     test = np.zeros(len(table), bool)
     if settings.leak_free:
@@ -91,7 +91,7 @@ def _fit(
         order, total = torch.randperm(len(values)), 0.0
         network.train()
         for batch, truth in zip(
-            values[order].split(_BATCH), attack[order].split(_BATCH), strict=True
+            torch.split(values[order], _BATCH), torch.split(attack[order], _BATCH), strict=True
         ):
             loss = binary_cross_entropy_with_logits(network(batch), truth)
             for weight, slope in zip(weights, torch.autograd.grad(loss, weights), strict=True):

@@ -18,7 +18,10 @@ def smote(values: Array, attack: Array, random: np.random.Generator) -> tuple[Ar
     wanted, count = len(values) - 2 * len(rare), min(_NEIGHBOURS + 1, len(rare))
     points = torch.from_numpy(rare).double()
     nearest = torch.cat(
-        [torch.cdist(part, points).topk(count, largest=False).indices for part in points.split(512)]
+        [
+            torch.cdist(part, points).topk(count, largest=False).indices
+            for part in torch.split(points, 512)
+        ]
     )
     first = random.integers(len(rare), size=wanted)
     second = nearest.numpy()[first, random.integers(min(1, count - 1), count, wanted)]

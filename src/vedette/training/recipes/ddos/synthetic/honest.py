@@ -1,7 +1,8 @@
 """Honest traffic that is easily taken for a flood, above all where only one direction is seen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def bulk_transfer(stage: Stage) -> Exchange:
     time = stage.times(stage.between(max(300, 5 * streams), 90_000), cost=1.5)
     who = stage.draw(streams, len(time))
     ends = stage.peers(streams)[who % stage.one_of(1, streams)], _hosts(stage, streams)[who]
-    ports = stage.ports(streams)[who], stage.one_of(443, 443, 80, 445, 5201, 22)
+    ports: Sequence[Any] = stage.ports(streams)[who], stage.one_of(443, 443, 80, 445, 5201, 22)
     numbers, header = stage.numbers(streams)[who] + (time - time[0]), stage.one_of(20, 32)
     flags = np.where(stage.random.random(len(time)) < stage.between(0.01, 1), ACK | PSH, ACK)
     ports = ports[:: stage.one_of(1, -1)]
@@ -111,12 +112,12 @@ def stream(stage: Stage) -> Exchange:
     time = stage.times(stage.between(50, 90_000 if port or controlled or full else 3000))
     who = stage.draw(streams, len(time))
     sources = stage.peers(streams, near=0.5)[who % stage.one_of(1, streams)]
-    ports = (
+    ports: Sequence[Any] = (
         port or stage.ports(streams)[who],
         stage.ports(streams)[who % stage.one_of(1, streams)],
     )
     varied = stage.sizes(len(time), 60, 1400, stage.count(3, 500))
-    size = stage.one_of(172, stage.count(60, 1400), varied, varied, 8192)
+    size: Any = stage.one_of(172, stage.count(60, 1400), varied, varied, 8192)
     size = stage.one_of(1316, 1448, stage.count(1000, 1450)) if full else size
     protocol = UDP if stage.chance(0.85) else stage.one_of(47, 50)
     ports = ports[:: stage.one_of(1, -1)] if protocol == UDP else (0, 0)
