@@ -31,6 +31,8 @@ from tests.web.hosting import FRAME, POSTER, Camera, Host, build
 HANDICAP = 4
 LINK = "https://parking-payment.example/zone/12"
 _SETTLE_SECONDS = 1.0
+_CACHING_SECONDS = 3.0
+"""Chromium stores compiled code a little after it was made."""
 _SLOWDOWN = "a loop's wall time, in % of its CPU time"
 _START_PROTOTYPE = """link => new Promise((resolve, reject) => {
   const worker = new Worker("prototype.js", { type: "module" });
@@ -120,7 +122,9 @@ def launch(profile: Path, address: str, script: str, *flags: str) -> tuple[float
     with opened(profile, *flags) as page:
         before = cpu_seconds(page)
         page.goto(address, wait_until="commit")
-        return page.evaluate(script, LINK) / 1000, cpu_seconds(page) - before
+        times = page.evaluate(script, LINK) / 1000, cpu_seconds(page) - before
+        time.sleep(_CACHING_SECONDS)
+        return times
 
 
 def report_launches(folder: Path, app: str, prototype: str, rounds: int) -> None:

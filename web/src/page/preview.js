@@ -3,7 +3,8 @@
 import { byId } from "./dom.js";
 
 const [WIDTH, HEIGHT] = [900, 320];
-const ROOM_AROUND_CODES = 1.35;
+/** How much more than the codes is shown: less where the picture then fills the frame. */
+const [USUAL_ROOM, LEAST_ROOM] = [1.35, 1.15];
 const LINE_PIXELS = 8;
 const BADGE_PIXELS = 26;
 
@@ -13,15 +14,19 @@ let place;
 /** Keeps the part of `picture` around the outlines, or all of it where there are none. */
 export function keepPicture(picture, outlines) {
   const corners = outlines.flat();
-  const extents = [picture.width, picture.height].map((side, axis) => {
+  const [x, y] = [
+    [picture.width, WIDTH],
+    [picture.height, HEIGHT],
+  ].map(([side, view], axis) => {
     const values = corners.length ? corners.map((corner) => corner[axis]) : [0, side];
-    const [low, high] = [Math.min(...values), Math.max(...values)];
-    const room = corners.length ? ROOM_AROUND_CODES : 1;
-    return { middle: (low + high) / 2, size: Math.min((high - low) * room, side) };
+    return { side, view, low: Math.min(...values), high: Math.max(...values) };
   });
-  const [x, y] = extents;
-  const scale = Math.min(WIDTH / x.size, HEIGHT / y.size);
-  place = ([a, b]) => [WIDTH / 2 + (a - x.middle) * scale, HEIGHT / 2 + (b - y.middle) * scale];
+  const closest = Math.min(...[x, y].map(({ view, low, high }) => view / (high - low)));
+  const filling = Math.max(WIDTH / x.side, HEIGHT / y.side);
+  const roomy = corners.length ? closest / USUAL_ROOM : closest;
+  const scale = filling <= closest / LEAST_ROOM ? Math.max(roomy, filling) : roomy;
+  const [left, top] = [x, y].map((extent) => offsetOf(extent, scale));
+  place = ([a, b]) => [left + a * scale, top + b * scale];
   photo = new OffscreenCanvas(WIDTH, HEIGHT);
   const context = photo.getContext("2d");
   const area = [...place([0, 0]), picture.width * scale, picture.height * scale];
@@ -29,6 +34,13 @@ export function keepPicture(picture, outlines) {
   context.fillStyle = "white";
   context.fillRect(...area);
   context.drawImage(picture, ...area);
+}
+
+/** Centres the codes along one axis, as far as the picture reaches. */
+function offsetOf({ side, view, low, high }, scale) {
+  const spare = view - side * scale;
+  if (spare >= 0) return spare / 2;
+  return Math.min(Math.max((view - (low + high) * scale) / 2, spare), 0);
 }
 
 export function forgetPicture() {
