@@ -1,5 +1,6 @@
 """The samplers that are compared, and how a run is made and remembered."""
 
+import argparse
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -68,21 +69,40 @@ def least_losses(
     return [min(losses[:budget]) for budget in budgets]
 
 
-def remembered(name: str, run: Callable[[int], list[float]]) -> list[list[float]]:
-    """One row for each seed. Delete a file in `CACHE` to have its runs made again."""
+def add_long_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--long",
+        type=int,
+        default=len(SEEDS),
+        choices=range(1, len(SEEDS) + 1),
+        metavar="N",
+        help="how many seeds go on to the last budget, which takes most of the time",
+    )
+
+
+def remembered(name: str, run: Callable[..., list[float]], long: int) -> NDArray[np.float64]:
+    """(seeds, budgets), with NaN for the last budget after the first `long` seeds.
+
+    Delete a file in `CACHE` to have its runs made again.
+    """
     path = CACHE / f"{name}.json"
     rows = json.loads(path.read_text()) if path.exists() else []
+    rows += [[]] * (len(SEEDS) - len(rows))
+    losses = np.full((len(SEEDS), len(BUDGETS)), np.nan)
     CACHE.mkdir(parents=True, exist_ok=True)
-    for seed in SEEDS[len(rows) :]:
-        rows.append(run(seed))
-        path.write_text(json.dumps(rows))
-    return rows
+    for row, seed in enumerate(SEEDS):
+        budgets = BUDGETS if row < long else BUDGETS[:-1]
+        if len(rows[row]) < len(budgets):
+            rows[row] = run(seed, budgets=budgets)
+            path.write_text(json.dumps(rows))
+        losses[row, : len(budgets)] = rows[row][: len(budgets)]
+    return losses
 
 
 def mean_ranks(losses: NDArray[np.float64]) -> NDArray[np.float64]:
     """From (samplers, runs, budgets) to (samplers, budgets). 1 is best, and ties share a rank."""
     below, equal = (losses < losses[:, None]).sum(1), (losses == losses[:, None]).sum(1)
-    return (below + (equal + 1) / 2).mean(axis=1)
+    return np.nanmean(np.where(np.isnan(losses), np.nan, below + (equal + 1) / 2), axis=1)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

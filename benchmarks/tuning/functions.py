@@ -1,8 +1,9 @@
 """Median regret on the test functions at equal numbers of trials, with the ablation.
 
-OMP_NUM_THREADS=1 python -m benchmarks.tuning.functions
+OMP_NUM_THREADS=1 python -m benchmarks.tuning.functions [--long N]
 """
 
+import argparse
 from collections.abc import Sequence
 from functools import partial
 
@@ -15,6 +16,7 @@ from benchmarks.tuning.contenders import (
     MAIN,
     SAMPLERS,
     SEEDS,
+    add_long_option,
     least_losses,
     mean_ranks,
     print_table,
@@ -29,13 +31,15 @@ Regrets = dict[str, NDArray[np.float64]]
 """For each sampler, (functions, seeds, budgets)."""
 
 
-def measure(samplers: Sequence[str], names: Sequence[str], budgets: Sequence[int]) -> Regrets:
-    def run(sampler: str, name: str, seed: int) -> list[float]:
+def measure(samplers: Sequence[str], names: Sequence[str], long: int) -> Regrets:
+    def run(sampler: str, name: str, seed: int, budgets: Sequence[int]) -> list[float]:
         instance = problem(name, seed)
         return least_losses(sampler, seed, instance.space, instance, budgets)
 
     return {
-        sampler: np.array([remembered(f"{sampler}-{n}", partial(run, sampler, n)) for n in names])
+        sampler: np.array(
+            [remembered(f"{sampler}-{n}", partial(run, sampler, n), long) for n in names]
+        )
         for sampler in samplers
     }
 
@@ -52,7 +56,7 @@ def print_regrets(regrets: Regrets, names: Sequence[str], budgets: Sequence[int]
     print_table(
         ["Function", "Trials", *MAIN],
         [
-            [name, f"{budget:,}", *(f"{np.median(regrets[s][f, :, b]):.3g}" for s in MAIN)]
+            [name, f"{budget:,}", *(f"{np.nanmedian(regrets[s][f, :, b]):.3g}" for s in MAIN)]
             for f, name in enumerate(names)
             for b, budget in enumerate(budgets)
         ],
@@ -83,11 +87,12 @@ def print_ablation(regrets: Regrets) -> None:
 
 
 def main() -> None:
-    regrets = measure(list(SAMPLERS), NAMES, BUDGETS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_long_option(parser)
+    regrets = measure(list(SAMPLERS), NAMES, parser.parse_args().long)
     print_regrets(regrets, NAMES, BUDGETS)
     print_ablation(regrets)
-    short = BUDGETS[: _TARGET + 1]
-    print_regrets(measure(MAIN, FURTHER, short), FURTHER, short)
+    print_regrets(measure(MAIN, FURTHER, long=0), FURTHER, BUDGETS[:-1])
 
 
 if __name__ == "__main__":
