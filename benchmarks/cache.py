@@ -47,17 +47,21 @@ def compare(folder: Path) -> None:
     cache, rng = Cache(), np.random.default_rng(0)
     for number in range(MAX_ENTRIES):
         cache.put(b"%d" % number, rng.bytes(600), OTHER_SECONDS)
-    qr.scan(make_poster(rng, "photo").file)
+    qr.scan(make_poster("photo", rng).file)
+    (posters := folder / "posters").mkdir()
     print(f"{'':26} {'fresh':>9} {'cached':>10}")
     for kind in KINDS:
-        files = [make_poster(rng, kind).file for _ in range(POSTERS)]
+        files = [make_poster(kind, rng).file for _ in range(POSTERS)]
         show(f"Python, {kind}", [(timed(qr.scan, file), timed(qr.scan, file)) for file in files])
-    (folder / "poster").write_bytes(files[0])
+        for number, file in enumerate(files):
+            (posters / f"{kind}{number}").write_bytes(file)
 
-    def command(*options: str) -> float:
-        return cost_of([*QR, "scan", folder / "poster", *options]).cpu_seconds
+    def both(path: Path) -> tuple[float, float]:
+        line = [*QR, "scan", path, "--workers", 1]
+        return cost_of([*line, "--no-cache"]).cpu_seconds, cost_of(line).cpu_seconds
 
-    show(f"Command line, {kind}", [(command("--no-cache"), command()) for _ in range(POSTERS)])
+    show("Command line, one photo", [both(path) for path in posters.glob("photo*")])
+    show(f"Command line, all {POSTERS * len(KINDS)}", [both(posters)])
 
 
 def crowd(folder: Path) -> None:
