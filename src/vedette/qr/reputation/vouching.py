@@ -11,7 +11,6 @@ from vedette.qr.judging.knowledge import Knowledge
 from vedette.qr.reputation.home import StoreError
 from vedette.qr.reputation.lists import load_knowledge
 from vedette.qr.reputation.own import editing_own
-from vedette.qr.results import DETECTOR
 
 _HOST = re.compile(r"[a-z0-9_.-]+|\[[0-9a-f:]+\]")
 _SHORTEST_WORD = 3
@@ -71,7 +70,7 @@ def drop_brand(name: str) -> Brand:
 
 
 def _shipped_knowledge() -> Knowledge:
-    return load_knowledge(open_bundle(DETECTOR).read)
+    return load_knowledge(open_bundle("qr").read)
 
 
 def _address(text: str, knowledge: Knowledge) -> Address:
