@@ -24,6 +24,9 @@ from benchmarks.gateway_files import KINDS, STYLES, page_with_code
 from vedette import qr
 from vedette.qr.carriers.unpack import unpack
 
+# Without the verdict cache, which would answer every round but the first.
+SCANNER = qr.Scanner(local=False)
+
 
 def plain_script(content: bytes) -> int:
     """The number of codes, as the obvious script finds them."""
@@ -45,11 +48,11 @@ def _count(image: Image.Image) -> int:
 
 def compare_speed(files: list[tuple[str, bytes]], rounds: int) -> None:
     # This pass also loads every library, which a gateway does once.
-    reports = [qr.scan(content) for _, content in files]
+    reports = [SCANNER.scan(content) for _, content in files]
     print("Vedette's answers:", dict(Counter(f"{r.label} ({r.status})" for r in reports)))
     print("Codes found by the script:", sum(plain_script(content) for _, content in files))
 
-    runs = {"script": plain_script, "Vedette": qr.scan, "unpack": lambda c: list(unpack(c))}
+    runs = {"script": plain_script, "Vedette": SCANNER.scan, "unpack": lambda c: list(unpack(c))}
     seconds = defaultdict(lambda: np.zeros((rounds, len(runs))))
     counts: Counter[str] = Counter()
     for turn, (kind, content) in itertools.product(range(rounds), files):

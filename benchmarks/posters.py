@@ -30,13 +30,15 @@ _PEAK_MEMORY = """
 import re, sys
 from pathlib import Path
 from vedette import qr
-assert qr.scan(sys.stdin.buffer.read()).details.codes
+assert qr.Scanner(local=False).scan(sys.stdin.buffer.read()).details.codes
 print(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
 """
+# Without the verdict cache, which would answer every round but the first.
+SCANNER = qr.Scanner(local=False)
 
 
 def read_with_vedette(file: bytes) -> str:
-    return "\n".join(code.text for code in qr.scan(file).details.codes)
+    return "\n".join(code.text for code in SCANNER.scan(file).details.codes)
 
 
 def peer_reader(threads: int | None) -> Reader:

@@ -30,7 +30,7 @@ def main() -> None:
         "vedette qr scan --help": [vedette, "qr", "scan", "--help"],
         "vedette qr check LINK": [vedette, "qr", "check", "https://shop.example/"],
         "vedette qr decode poster.jpg": [vedette, "qr", "decode", str(POSTER)],
-        "vedette qr scan poster.jpg": [vedette, "qr", "scan", str(POSTER)],
+        "vedette qr scan poster.jpg": [vedette, "qr", "scan", "--no-cache", str(POSTER)],
     }
     rounds = [[seconds(command) for command in commands.values()] for _ in range(ROUNDS)]
     medians = [statistics.median(times) for times in zip(*rounds, strict=True)]

@@ -17,8 +17,9 @@ from vedette.core.bundle import MANIFEST
 from vedette.training.evaluation.measuring import measure
 from vedette.training.evaluation.ranking import FALSE_ALARM_RATES
 from vedette.training.recipes.qr import recipe
-from vedette.training.recipes.qr.evaluation import link_outcomes
-from vedette.training.recipes.qr.link.settings import Settings
+from vedette.training.recipes.qr.evaluation.links import link_outcomes
+from vedette.training.recipes.qr.material import Material
+from vedette.training.recipes.qr.settings import Settings
 from vedette.training.recipes.qr.table import LabelledLink, read_links
 
 
@@ -46,10 +47,12 @@ def main() -> None:
             kept = [
                 k for k in links if not (k.phishing and k.source == source and k.split != "test")
             ]
-            lists = recipe.read_lists(None)
-            recipe.train(kept, folder, settings=Settings(), lists=lists, honest_hosts=hosts)
+            recipe.train(Material(kept), folder, settings=Settings(), honest_hosts=hosts)
         rows = [link for link in test if not link.phishing or link.source == source]
-        unseen, shipped = recalls(rows, qr.Checker(folder)), recalls(rows, qr.Checker())
+        unseen, shipped = (
+            recalls(rows, qr.Checker(folder, local=False)),
+            recalls(rows, qr.Checker(local=False)),
+        )
         count = sum(link.phishing for link in rows)
         print(f"| {source} | {count:,} | {unseen} | {shipped} |", flush=True)
 

@@ -7,12 +7,12 @@ import pytest
 
 from tests.cli.running import vedette
 from vedette import qr
-from vedette.qr.reputation.lists import load_knowledge
+from vedette.core.bundle import shipped_folder
 from vedette.training.evaluation.measuring import measure
-from vedette.training.recipes.qr.evaluation import link_outcomes
+from vedette.training.recipes.qr.evaluation.links import link_outcomes
 from vedette.training.recipes.qr.link import examples
 from vedette.training.recipes.qr.link.settings import Settings
-from vedette.training.recipes.qr.recipe import read_lists
+from vedette.training.recipes.qr.lists import read_lists
 from vedette.training.recipes.qr.table import LabelledLink, read_links
 
 TINY = {"cnn_epochs": 1, "cnn_channels": 8, "gram_epochs": 2, "gram_bits": 12}
@@ -45,7 +45,7 @@ def bundle(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def knowledge():
-    return load_knowledge(read_lists(None).__getitem__)
+    return read_lists(None).knowledge
 
 
 def test_a_trained_bundle_has_learned_its_data(bundle, tmp_path):
@@ -58,7 +58,7 @@ def test_a_trained_bundle_has_learned_its_data(bundle, tmp_path):
 
 def test_a_bundle_is_quantised_and_holds_no_checkpoint_or_row(bundle):
     names = {path.name for path in bundle.iterdir()}
-    assert names == {"manifest.json", "CARD.md", "link.onnx", "lists.json", "popularity.bin"}
+    assert names == {path.name for path in shipped_folder("qr").iterdir()}
     tables = onnx.load(bundle / "link.onnx").graph.initializer
     assert max(tables, key=lambda table: table.dims[:1]).data_type == onnx.TensorProto.UINT8
     assert "-garden" not in (bundle / "manifest.json").read_text()
@@ -67,7 +67,7 @@ def test_a_bundle_is_quantised_and_holds_no_checkpoint_or_row(bundle):
 def test_one_class_is_refused_before_training(tmp_path):
     table = write_table(tmp_path / "a.csv", ((url, 1) for url, _ in synthetic_links(200, seed=0)))
     done = vedette("qr", "train", table, "--out", tmp_path / "out")
-    assert (done.returncode, "0 honest links" in done.stderr) == (2, True)
+    assert (done.returncode, "0 honest rows" in done.stderr) == (2, True)
     assert not (tmp_path / "out").exists()
 
 

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from vedette import __version__
+from vedette.cli.ddos import commands as ddos
 from vedette.cli.qr import commands as qr
+from vedette.cli.serve import serve
 from vedette.core.errors import VedetteError
 
 _WRONG_USAGE = 2
@@ -20,6 +22,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(qr.app, name="qr")
+app.add_typer(ddos.app, name="ddos")
+app.command()(serve)
 
 
 def _show_version(wanted: bool) -> None:

@@ -8,7 +8,7 @@ from math import dist
 from PIL import Image
 
 from vedette.qr.carriers.parts import Picture, Place
-from vedette.qr.reading import found
+from vedette.qr.reading.found import Code as Symbol
 from vedette.qr.reading.found import Corners, Found
 from vedette.qr.results import Code
 
@@ -24,7 +24,7 @@ class Leaf:
     origin: tuple[float, float]
     found: Found
 
-    def code_of(self, symbol: found.Code, codes: Sequence[Code]) -> Code | None:
+    def code_of(self, symbol: Symbol, codes: Sequence[Code]) -> Code | None:
         """The judged code that a symbol of this picture is, or is one part of."""
         whole = [code for code in codes if code.payload == symbol.payload]
         joined = [code for code in codes if symbol.payload.strip("\ufffd") in code.payload]

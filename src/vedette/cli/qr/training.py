@@ -65,7 +65,7 @@ def train(
 
     chosen = read_settings(settings, Settings) if settings else Settings()
     hosts = list(read_lines(str(honest_hosts), MAX_PAYLOAD_CHARACTERS)) if honest_hosts else []
-    with needs_extra("pretrained" if chosen.text_encoder else "train"):
+    with needs_extra("train"):
         material = read_material(data, _tell)
         from vedette.training.recipes.qr import recipe
 
@@ -86,7 +86,7 @@ def posters(
     data: Annotated[
         list[Path], Argument(metavar="DATA", help="Labelled links, and labelled texts if any.")
     ],
-    out: Annotated[Path, Option(metavar="DIR", help="Where the pictures and labels.csv go.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the pictures and pictures.csv go.")],
     count: Annotated[int, Option(min=0, metavar="N", help="Pictures in all splits.")] = 8000,
     adversarial: Annotated[
         int, Option(min=0, metavar="N", help="Pictures in each of the four adversarial sets.")

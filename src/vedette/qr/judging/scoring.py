@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from itertools import combinations
-from math import comb, exp
+from math import comb, exp, log
 from typing import NamedTuple
 
 from vedette.qr.judging.findings import Finding, Source, Weight
+from vedette.qr.judging.verdict import WARNING_FROM
 
 FLOORS = {
     Weight.HINT: 0.0,
@@ -17,8 +18,9 @@ FLOORS = {
 """The least that a payload with such a finding scores."""
 
 # Lifts start from here. Honest signs use short links so often that their floor would be too high.
-_LIFTED_FROM = FLOORS | {Weight.UNVERIFIED: 0.1}
-_LEAST_LIFTED = 0.005
+LIFTED_FROM = FLOORS | {Weight.UNVERIFIED: 0.1}
+LEAST_LIFTED = 0.005
+_SWAY_PAST_WARNING = 0.2
 
 
 class Opinion(NamedTuple):
@@ -33,8 +35,15 @@ class Opinion(NamedTuple):
 
 def lifted(score: float, lift: float) -> float:
     """`score` with `lift` added to its log-odds."""
-    score = max(score, _LEAST_LIFTED)
+    score = max(score, LEAST_LIFTED)
     return score / (score + (1 - score) * exp(-lift))
+
+
+def swayed(score: float, lift: float) -> float:
+    """`lifted` by a mere impression, which can reach WARNING but counts little beyond it."""
+    score = max(score, LEAST_LIFTED)
+    to_warning = log((1 - score) / score) if score < WARNING_FROM else 0.0
+    return lifted(score, min(lift, to_warning + (lift - to_warning) * _SWAY_PAST_WARNING))
 
 
 def score_of(opinion: float, findings: Collection[Finding]) -> float:
@@ -43,9 +52,10 @@ def score_of(opinion: float, findings: Collection[Finding]) -> float:
         return opinion
     score = max(opinion, *(FLOORS[finding.weight] for finding in findings))
     if lifts := sorted((f.weight, f.lift) for f in findings if f.lift):
-        rising = max([opinion, *(_LIFTED_FROM[f.weight] for f in findings if not f.lift)])
+        rising = max([opinion, *(LIFTED_FROM[f.weight] for f in findings if not f.lift)])
         for weight, lift in lifts:
-            rising = max(lifted(rising, lift), _LIFTED_FROM[weight])
+            raised = (swayed if weight is Weight.HINT else lifted)(rising, lift)
+            rising = max(raised, LIFTED_FROM[weight])
         score = max(score, rising)
     return score
 

@@ -8,8 +8,8 @@ from vedette.qr.judging.case import Case
 from vedette.qr.judging.context import voice
 from vedette.qr.judging.context.features import ContextView, view_of
 from vedette.qr.judging.context.pressure import Demands, demands_of
-from vedette.qr.judging.context.printed import agrees, own_addresses, printed_addresses
-from vedette.qr.judging.context.words import folded, passage, plain_words
+from vedette.qr.judging.context.printed import agrees, cites_links, own_address, printed_addresses
+from vedette.qr.judging.context.words import folded, is_about_a_code, passage, plain_words
 from vedette.qr.judging.findings import Finding, Source, Weight
 from vedette.qr.judging.knowledge import Knowledge, Service
 from vedette.qr.judging.links import Link
@@ -47,16 +47,17 @@ def examine_context(sighting: Sighting, case: Case, knowledge: Knowledge) -> Con
     link = case.destination
     # The address in a contact card or a Wi-Fi name is not what the sign is about.
     if link and not link.allowed and (case.meaning is None or case.meaning.kind == "text"):
-        text = passage(sighting.text[:MAX_TEXT_CHARACTERS])
+        whole = sighting.text[:MAX_TEXT_CHARACTERS]
+        text = passage(whole)
         words, host = plain_words(text), link.address.host
-        more, facts = _compare(text, words, link, knowledge)
+        more, facts = _compare(text, whole, words, link, knowledge)
         findings += more
     seen = words or sighting.surroundings
     return Context(findings, view_of(words, host, sighting.surroundings, facts) if seen else None)
 
 
 def _compare(
-    text: str, words: str, link: Link, knowledge: Knowledge
+    text: str, whole: str, words: str, link: Link, knowledge: Knowledge
 ) -> tuple[list[Finding], set[str]]:
     address, demands = link.address, demands_of(words)
     checkout = knowledge.is_checkout(address.host)
@@ -64,9 +65,9 @@ def _compare(
     short = hidden and address.service not in (Service.FORM, Service.PAGE)
     findings = []
 
-    printed = printed_addresses(text, knowledge)
-    confirmed = any(agrees(one, address, knowledge) for one in printed)
-    if not confirmed and (other := next(own_addresses(printed), None)):
+    comparable = is_about_a_code(whole) and not cites_links(whole)
+    other = own_address(printed_addresses(text, knowledge)) if comparable else None
+    if other and not _is_printed(address, (text, whole), knowledge):
         findings.append(_differs(other, address, go_between=checkout or short))
 
     brand = voice.speaker(text, knowledge.brands)
@@ -93,6 +94,11 @@ def _compare(
         "is_urgent": demands.urgent,
     }
     return findings, {fact for fact, holds in facts.items() if holds}
+
+
+def _is_printed(opened: Address, texts: tuple[str, ...], knowledge: Knowledge) -> bool:
+    printed = (one for text in dict.fromkeys(texts) for one in printed_addresses(text, knowledge))
+    return any(agrees(one, opened, knowledge) for one in printed)
 
 
 def _owns(brand: Brand, address: Address) -> bool:

@@ -1,7 +1,7 @@
 """The web addresses that are printed beside a code, and whether one of them is the code's."""
 
 import re
-from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from vedette.qr.judging.address import Address, has_web_scheme, read_address
 from vedette.qr.judging.brands import shape
@@ -10,6 +10,11 @@ from vedette.qr.judging.mentions import mentioned_links
 
 _MAX_ADDRESSES = 20
 _SHORTEST_NAME = 3
+_LEAST_LIKENESS = 0.8
+_MOST_OWN_SITES = 2
+_LONGEST_TYPED_REST = 30
+# How mail programs keep a hyperlink in plain text: as a footnote, or in brackets after its words.
+_HYPERLINK = re.compile(r"(?:\[\d+\]:? |<|\]\()https?://")
 # Signs name these for a profile or an app, not as their own address.
 _PROFILES = frozenset(
     """facebook.com fb.com fb.me instagram.com linkedin.com pinterest.com t.me tiktok.com x.com
@@ -50,9 +55,18 @@ def _is_meant(address: Address, *, alone: bool) -> bool:
     return written.islower() and (alone or address.popularity > Popularity.UNLISTED)
 
 
-def own_addresses(printed: list[Address]) -> Iterator[Address]:
-    """Those that a reader would take for the sign's own site."""
-    return (address for address in printed if address.domain not in _PROFILES)
+def own_address(printed: list[Address]) -> Address | None:
+    """The one that a reader would take for the sign's own site, if any stands out."""
+    sites = [address for address in printed if address.domain not in _PROFILES]
+    count = len({address.domain for address in sites})
+    if count > 1:
+        sites = [a for a in sites if len(a.written) - len(a.host) <= _LONGEST_TYPED_REST]
+    return sites[0] if sites and count <= _MOST_OWN_SITES else None
+
+
+def cites_links(text: str) -> bool:
+    """Whether it is a mail or page with hyperlinks, which lead anywhere, and not a sign."""
+    return _HYPERLINK.search(text) is not None
 
 
 def agrees(printed: Address, opened: Address, knowledge: Knowledge) -> bool:
@@ -67,10 +81,25 @@ def agrees(printed: Address, opened: Address, knowledge: Knowledge) -> bool:
     # A site that exists was read rightly, and a near miss of it is the oldest trick.
     if printed.popularity > opened.popularity or (owner and not opened.well_known):
         return False
+    if _cut_or_smudged(printed, opened):
+        return True
     if not opened.well_known and _digits_for_letters(opened) > _digits_for_letters(printed):
         return False
     seen, meant = _look(printed.host), _look(opened.domain)
     return _look(printed.domain) == meant or _run_together(seen, meant, printed, opened)
+
+
+def _cut_or_smudged(printed: Address, opened: Address) -> bool:
+    """Slips that a fraudster gains little by imitating."""
+    seen, meant = printed.domain, opened.domain
+    if meant[:-1] == seen or (seen[1:] == meant and has_web_scheme(printed.written)):
+        return True
+    if not opened.well_known or opened.service:
+        return False
+    # Nobody registers a much-visited site as the look-alike of an unknown one.
+    path = printed.tail.path.strip("/").lower()
+    same_page = len(path) > _SHORTEST_NAME and path == opened.tail.path.strip("/").lower()
+    return same_page or SequenceMatcher(None, seen, meant).ratio() >= _LEAST_LIKENESS
 
 
 def _digits_for_letters(address: Address) -> int:

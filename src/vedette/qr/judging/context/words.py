@@ -22,6 +22,11 @@ _SIGNS = re.compile(
 _UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "\u0131": "i"})
 
 
+def is_about_a_code(text: str) -> bool:
+    """Whether it is short enough to be a sign, or else mentions a code or scanning."""
+    return len(text) <= SIGN_CHARACTERS or _ABOUT_THE_CODE.search(text) is not None
+
+
 def passage(text: str) -> str:
     """All of a short text; of a long one, the part around its first mention of a code."""
     text = INVISIBLE.sub("", text)

@@ -4,16 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 from vedette.core.errors import DataError
 from vedette.core.inputs import walk
+from vedette.qr.judging.knowledge import Knowledge
+from vedette.training.recipes.qr.link.examples import assign_splits
 from vedette.training.recipes.qr.pictures import PICTURES_FILE, Seen, picture_of, read_pictures
-from vedette.training.recipes.qr.table import LINKS_FILE, LabelledLink, is_phishing, link_of, parsed
+from vedette.training.recipes.qr.table import (
+    LINKS_FILE,
+    LabelledLink,
+    is_phishing,
+    link_of,
+    parsed,
+    with_split,
+)
 from vedette.training.recipes.qr.texts import TEXTS_FILE, LabelledText, text_of
 from vedette.training.tables import read_rows
 
-__all__ = ["Material", "Seen", "read_material"]
+__all__ = ["Material", "Seen", "read_material", "with_splits"]
 
 _TABLES = (LINKS_FILE, TEXTS_FILE, PICTURES_FILE)
 
@@ -48,6 +58,15 @@ def read_material(paths: Sequence[Path], tell: Callable[[str], None]) -> Materia
     for folder, rows in pictures:
         material.seen.extend(read_pictures(rows, folder, tell))
     return material
+
+
+def with_splits(material: Material, knowledge: Knowledge) -> Material:
+    """The same, with a split for every row."""
+    return Material(
+        assign_splits(material.links, knowledge),
+        with_split(material.texts, attrgetter("group")),
+        with_split(material.seen, attrgetter("group")),
+    )
 
 
 def _tables_in(folder: Path) -> list[Path]:

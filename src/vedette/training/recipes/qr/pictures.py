@@ -16,11 +16,13 @@ from vedette.core.limits import DEFAULT_LIMITS
 from vedette.qr.judging.sighting import Sighting
 from vedette.qr.reading.text import TextReader
 from vedette.qr.sightings import find_sightings
-from vedette.training.recipes.qr.table import is_phishing, refuse, split_by_group, split_of
+from vedette.training.recipes.qr.table import is_phishing, refuse, split_of
 
 PICTURES_FILE = "pictures.csv"
 READINGS_FILE = "readings.jsonl"
 """What `qr posters` read in its own pictures, by their hashes, so that nobody need do so again."""
+SYNTHETIC = "synthetic"
+"""How the name of a source of made-up pictures starts."""
 
 _TELL_EVERY = 500
 
@@ -93,8 +95,7 @@ def read_pictures(rows: Sequence[Seen], folder: Path, tell: Callable[[str], None
         assert not isinstance(sightings, str)
         # Two photos of one code must not lie in two splits.
         group = row.group or sightings[0].payload
-        split = row.split or split_by_group(group)
-        seen += [replace(row, sighting=one, split=split, group=group) for one in sightings]
+        seen += [replace(row, sighting=one, group=group) for one in sightings]
     return seen
 
 

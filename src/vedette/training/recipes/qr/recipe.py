@@ -1,200 +1,99 @@
-"""The link model, from a labelled table to a bundle: data, train, export, quantise, calibrate."""
+"""The default preset, from labelled material to a bundle. Each of its two models has a recipe."""
 
-import hashlib
-import json
 import shutil
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import torch
 
 from vedette import __version__
 from vedette.core.bundle import Bundle, open_bundle, write_bundle
 from vedette.core.errors import DataError
-from vedette.qr.checker import BUILT_IN, NETWORK_FILE, LinkModel
-from vedette.qr.judging.case import prepare
-from vedette.qr.judging.findings import Weight
-from vedette.qr.judging.knowledge import Knowledge
-from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM, Label
-from vedette.qr.reputation.lists import LISTS_FILE, POPULARITY_FILE, load_knowledge
+from vedette.qr.judging.judge import BUILT_IN, CONTEXT_NETWORK, LINK_NETWORK, Judge
 from vedette.qr.results import DETECTOR
-from vedette.training.calibration import calibrate
-from vedette.training.export import to_onnx
-from vedette.training.loop import Epoch
+from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.recipes.qr.card import CARD_FILE, write_card
-from vedette.training.recipes.qr.link import examples
-from vedette.training.recipes.qr.link.batches import Pool, links_of
-from vedette.training.recipes.qr.link.fitting import (
-    build_members,
-    catching_up,
-    fit_blend,
-    fit_member,
-)
-from vedette.training.recipes.qr.link.network import LinkNetwork
-from vedette.training.recipes.qr.link.settings import Settings
-from vedette.training.recipes.qr.table import LabelledLink, require_both_labels
+from vedette.training.recipes.qr.context.recipe import Work, check_context, train_context
+from vedette.training.recipes.qr.link.recipe import split_links, train_link
+from vedette.training.recipes.qr.lists import Lists, read_lists
+from vedette.training.recipes.qr.material import Material, with_splits
+from vedette.training.recipes.qr.settings import Settings
+from vedette.training.recipes.qr.table import LabelledLink
+from vedette.training.recipes.qr.trained import Trained
 
-# The false alarms allowed are 1% and 0.1%. WARNING uses two thirds of its allowance. BLOCK uses one
-# third, because only a handful of validation rows lie that far out, too few to aim more closely.
-FALSE_ALARM_RATES = {0.02: 0.5, 0.1: 0.15, 0.25: 0.04, WARNING_FROM: 0.0067, BLOCK_FROM: 0.00033}
-
-_MIN_TRAINING_ROWS, _MIN_VALIDATION_ROWS = 20, 5
-_CATCH_UP_DRAWS = 3.0
-_FREE_AXES = {
-    "host": ("batch", "host_length"),
-    "host_grams": ("batch", "host_length"),
-    "tail": ("batch", "tail_length"),
-    "tail_grams": ("batch", "tail_length"),
-    "suffix": ("batch",),
-    "facts": ("batch",),
-}
-
-
-def read_lists(folder: Path | None) -> dict[str, bytes]:
-    """The list files in `folder`, or the shipped ones."""
-    names = (LISTS_FILE, POPULARITY_FILE)
-    if folder is None:
-        return {name: open_bundle(DETECTOR).read(name) for name in names}
-    try:
-        return {name: (folder / name).read_bytes() for name in names}
-    except OSError as error:
-        raise DataError(f"Cannot read {error.filename}: {error.strerror}.") from error
+_LINK_KEYS, _CONTEXT_KEYS = ("calibration", "abused_suffixes", "suffixes"), ("context",)
 
 
 def train(
-    links: Sequence[LabelledLink],
+    material: Material,
     out: Path,
     *,
     settings: Settings,
-    lists: Mapping[str, bytes],
+    base: Path | None = None,
+    lists: Path | None = None,
     honest_hosts: Sequence[str] = (),
     notes: str = "",
     tell: Callable[[str], None] = lambda _: None,
 ) -> Bundle:
-    """Train a bundle into `out`. Test rows only keep their domains out of `honest_hosts`."""
-    knowledge = load_knowledge(lists.__getitem__)
-    links = examples.assign_splits(links, knowledge)
-    training, validation = ([k for k in links if k.split == name] for name in ("train", "val"))
-    require_both_labels(training, _MIN_TRAINING_ROWS, "The train split")
-    require_both_labels(validation, _MIN_VALIDATION_ROWS, "The validation split")
-    checkpoints = _checkpoint_folder(out, (links, settings, honest_hosts), lists)
+    """Train into `out` the link model on links, and the context model on texts and pictures.
 
-    tell(f"Preparing {len(training):,} training and {len(validation):,} validation links")
-    real = examples.labelled_examples(training, knowledge, settings)
-    synthetic = examples.synthetic_examples(training, knowledge, settings, variety=4)
-    per_epoch = settings.honest_hosts_share * sum(not example.phishing for example in real)
-    presumed = examples.presumed_examples(honest_hosts, links, knowledge, per_epoch)
-    natural = [k for k in validation if k.source not in settings.popular_by_construction]
-    held_out = examples.labelled_examples(natural, knowledge, settings)
-    if any(len({example.phishing for example in part}) < 2 for part in (real, held_out)):
-        raise DataError(
-            "Too few rows are web links on ordinary sites; the model learns from those."
+    A model that `material` has nothing for is that of `base`, or else the shipped one.
+    """
+    earlier = open_bundle(DETECTOR, base)
+    known = read_lists(lists, earlier)
+    # Refuses a bundle that was made for other code.
+    Judge(earlier.manifest, known.knowledge)
+    link = _part(earlier, "link", LINK_NETWORK, _LINK_KEYS)
+    context = _part(earlier, "context", CONTEXT_NETWORK, _CONTEXT_KEYS)
+    new_link = bool(material.links) and not settings.keep_link_model
+    new_context = bool(material.texts or material.seen)
+    if not (new_link or new_context):
+        raise DataError("There is nothing to train: give links, texts or pictures.")
+    if new_link:
+        material = replace(material, links=split_links(material.links, known.knowledge))
+    material = with_splits(material, known.knowledge)
+    if not material.links:
+        material = replace(material, links=list(_links_in(material)))
+    if new_context:
+        check_context(material, known)
+
+    inputs = (material, settings, honest_hosts, earlier.manifest["files"], known.files)
+    checkpoints = checkpoint_folder(out, inputs)
+    if new_link:
+        link = train_link(
+            material.links, known.knowledge, settings, honest_hosts, checkpoints, tell
         )
-    # Without these, the blend would learn again what the synthetic links untaught the members.
-    held_out += examples.synthetic_examples(natural, knowledge, settings, variety=1)
-    learned = real + synthetic + presumed
-    suffixes = examples.suffix_vocabulary(learned)
-    network, curves = _fit(learned, held_out, suffixes, settings, checkpoints, tell)
-
-    tell("Exporting, quantising and calibrating")
-    sample = next(Pool(held_out, suffixes).in_order())
-    onnx = to_onnx(network, links_of(sample)._asdict(), _FREE_AXES)
-    honest = [link.url for link in validation if not link.phishing]
-    manifest = {
-        **BUILT_IN,
-        "calibration": _calibration(LinkModel(onnx, suffixes), honest, knowledge),
-        "abused_suffixes": examples.abused_suffixes(real),
-        "suffixes": suffixes,
-        "provenance": {
-            "vedette": __version__,
-            "settings": asdict(settings),
-            "false_alarm_rates": {
-                Label.WARNING: FALSE_ALARM_RATES[WARNING_FROM],
-                Label.BLOCK: FALSE_ALARM_RATES[BLOCK_FROM],
-            },
-            "sources": _count_sources(training + validation),
-            "synthetic_links": len(synthetic),
-            "presumed_honest_hosts": len(presumed),
-            "lists": json.loads(lists[LISTS_FILE])["sources"],
-            "curves": curves,
-        },
-    }
-    files = {NETWORK_FILE: onnx, **lists, CARD_FILE: write_card(manifest, notes).encode()}
-    bundle = write_bundle(DETECTOR, out, files, manifest)
+        link = replace(link, provenance={**link.provenance, "notes": notes})
+    if new_context:
+        context = train_context(material, link, context, known, settings, Work(checkpoints, tell))
+        context = replace(context, provenance={**context.provenance, "notes": notes})
+    bundle = assemble(out, link, context, known)
     shutil.rmtree(checkpoints)
     return bundle
 
 
-def _checkpoint_folder(out: Path, inputs: object, lists: Mapping[str, bytes]) -> Path:
-    """Named after all that the run depends on, so that only the same run resumes from it."""
-    digest = hashlib.sha256(b"".join([ascii((__version__, inputs)).encode(), *lists.values()]))
-    folder = out / f"checkpoints-{digest.hexdigest()[:12]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"Cannot write to {out}: {error.strerror}.") from error
-    return folder
-
-
-def _fit(
-    learned: list[examples.Example],
-    held_out: list[examples.Example],
-    suffixes: Sequence[str],
-    settings: Settings,
-    checkpoints: Path,
-    tell: Callable[[str], None],
-) -> tuple[LinkNetwork, dict[str, list[dict[str, Any]]]]:
-    members = build_members(len(suffixes), settings)
-    pool, validation = Pool(learned, suffixes), Pool(held_out, suffixes)
-    curves = {}
-    for name, member in members.items():
-
-        def report(epoch: Epoch, name: str = name, last: int = member.schedule.epochs) -> None:
-            tell(
-                f"{name}, epoch {epoch.number} of {last}: loss {epoch.loss:.3f}, "
-                f"validation recall at low false-alarm rates {epoch.validation:.1%}"
-            )
-
-        history = fit_member(member, pool, validation, checkpoints / f"{name}.pt", report)
-        curves[name] = [asdict(epoch) for epoch in history]
-    torch.manual_seed(settings.seed)
-    network = LinkNetwork({name: member.network for name, member in members.items()})
-    fit_blend(network, validation)
-    if settings.catch_up:
-        # The thresholds need only the honest validation rows, and those stay unseen.
-        newest = [replace(e, draws=_CATCH_UP_DRAWS * e.draws) for e in held_out if e.phishing]
-        pool = Pool(learned + newest, suffixes)
-        for name, member in members.items():
-            tell(f"{name}: catching up with the newest phishing")
-            checkpoint = checkpoints / f"{name}-catch-up.pt"
-            fit_member(catching_up(member), pool, validation, checkpoint, lambda _: None)
-    return network, curves
-
-
-def _calibration(
-    model: LinkModel, honest: Sequence[str], knowledge: Knowledge
-) -> dict[str, list[float]]:
-    """What the rules flag uses up the same allowance as what the final ONNX file does."""
-    cases = [prepare(url, knowledge) for url in honest]
-    owners = [row for row, case in enumerate(cases) for link in case.links if link.view]
-    views = [link.view for case in cases for link in case.links if link.view]
-    logits = np.full(len(cases), -np.inf)
-    np.maximum.at(logits, owners, model.logits(views)[:, 0])
-    findings = ([*c.findings, *(f for link in c.links for f in link.findings)] for c in cases)
-    weights = np.array([max((f.weight for f in found), default=0) for found in findings])
-    floors = np.select(
-        [weights == Weight.BLOCK, weights == Weight.WARNING], [BLOCK_FROM, WARNING_FROM]
-    )
-    return calibrate(logits, floors, FALSE_ALARM_RATES)
-
-
-def _count_sources(links: Sequence[LabelledLink]) -> dict[str, dict[str, int]]:
-    counts = Counter((link.source, link.phishing) for link in links)
-    return {
-        source: {"honest": counts[source, False], "phishing": counts[source, True]}
-        for source in sorted({link.source for link in links})
+def assemble(out: Path, link: Trained, context: Trained, lists: Lists) -> Bundle:
+    """Write the two models, the lists and a card as one bundle."""
+    provenance = {
+        "vedette": __version__,
+        "link": {**link.provenance, "curves": list(link.curves)},
+        "context": {**context.provenance, "curves": list(context.curves)},
+        "lists": lists.sources,
+        "curves": {**link.curves, **context.curves},
     }
+    files = {LINK_NETWORK: link.onnx, CONTEXT_NETWORK: context.onnx, **lists.files}
+    files[CARD_FILE] = write_card(provenance).encode()
+    manifest = {**BUILT_IN, **link.manifest, **context.manifest, "provenance": provenance}
+    return write_bundle(DETECTOR, out, files, manifest)
+
+
+def _part(bundle: Bundle, name: str, network: str, keys: Sequence[str]) -> Trained:
+    provenance = bundle.manifest["provenance"]
+    curves = {curve: provenance["curves"][curve] for curve in provenance[name]["curves"]}
+    manifest = {key: bundle.manifest[key] for key in keys}
+    return Trained(bundle.read(network), manifest, provenance[name], curves)
+
+
+def _links_in(material: Material) -> Iterator[LabelledLink]:
+    """Those that came with the texts and pictures, for pairing with other words."""
+    yield from (LabelledLink(t.url, t.phishing, t.split) for t in material.texts if t.url)
+    yield from (LabelledLink(s.sighting.payload, s.phishing, s.split) for s in material.seen)

@@ -4,10 +4,10 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from vedette.core.errors import DataError
 from vedette.training.tables import Row, read_rows
@@ -31,8 +31,15 @@ _VALIDATION_PERCENT = 15
 class Labelled(Protocol):
     """A link, a text or a picture with its label."""
 
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
     @property
     def phishing(self) -> bool: ...
+    @property
+    def split(self) -> str: ...
+
+
+L = TypeVar("L", bound=Labelled)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +91,19 @@ def require_both_labels(rows: Sequence[Labelled], least: int, what: str) -> None
         )
 
 
-def split_by_group(group: str) -> str:
-    """The split for a row that has none, the same for all of its group."""
+def with_split(rows: Sequence[L], group_of: Callable[[L], str]) -> list[L]:
+    """Put rows that have no split in train or val, each group in one.
+
+    Without any validation rows, those of the train split are shared out too.
+    """
+    unassigned = ("",) if any(row.split == "val" for row in rows) else ("", "train")
+    return [
+        replace(row, split=_split_by_group(group_of(row))) if row.split in unassigned else row
+        for row in rows
+    ]
+
+
+def _split_by_group(group: str) -> str:
     share = zlib.crc32(group.encode(errors="replace")) % 100
     return "val" if share < _VALIDATION_PERCENT else "train"
 

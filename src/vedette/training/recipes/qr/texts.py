@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from vedette.qr.judging.context.words import prose
-from vedette.training.recipes.qr.table import is_phishing, split_by_group, split_of
+from vedette.training.recipes.qr.table import is_phishing, split_of
 
 TEXTS_FILE = "texts.parquet"
 
 # What anonymised collections put in place of a recipient, and what a wrong encoding leaves.
-_STAND_INS = re.compile(r"\bAlex\b|&lt;[#A-Z]+&gt;|\ufffd|```\w*", re.IGNORECASE)
+_STAND_INS = re.compile(r"\bAlex\b|user@example\.com|&lt;[#A-Z]+&gt;|\ufffd|```\w*", re.IGNORECASE)
 _SPACE_BEFORE_MARK = re.compile(r" +(?=[,.!])")
 
 
@@ -25,24 +25,28 @@ class LabelledText:
     source: str = ""
     group: str = ""
     language: str = ""
+    as_sent: str = ""
+    """With its addresses, but for `url`, which a code would hold in its place."""
 
 
 def text_of(cells: dict[str, str]) -> LabelledText | None:
     """One row of a table of texts; None for spam, which is neither honest nor phishing."""
     if cells.get("label", "").lower() == "spam":
         return None
-    text, group = _cleaned(cells.get("text", "")), cells.get("group", "")
+    raw, url, group = (cells.get(name, "") for name in ("text", "url", "group"))
+    text = _cleaned(prose(raw))
     return LabelledText(
         text,
         is_phishing(cells.get("label", "")),
-        cells.get("url", ""),
-        split_of(cells.get("split", "")) or split_by_group(group or text),
+        url,
+        split_of(cells.get("split", "")),
         cells.get("source", ""),
         group or text,
         cells.get("language", "").lower()[:2],
+        _cleaned(raw.replace(url, " ") if url else raw),
     )
 
 
 def _cleaned(text: str) -> str:
-    lines = (" ".join(line.split()) for line in _STAND_INS.sub("", prose(text)).splitlines())
+    lines = (" ".join(line.split()) for line in _STAND_INS.sub("", text).splitlines())
     return _SPACE_BEFORE_MARK.sub("", "\n".join(filter(None, lines)))

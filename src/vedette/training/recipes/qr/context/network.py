@@ -6,10 +6,12 @@ and padding never changes a result.
 """
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import fuse_conv_bn_eval
 
 from vedette.qr.judging.context.features import FACTS, TOKEN_BYTES
 from vedette.qr.judging.sighting import SURROUNDINGS_PIXELS, SURROUNDINGS_SPAN
@@ -24,6 +26,7 @@ _LINK_BITS = 10
 _HEADS = 4
 _QUESTIONS = 2
 _LEAST_CONTRAST = 8.0
+_ANSWER_GAIN = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,18 @@ class Shape:
     """The table of n-grams has 2 to this power rows."""
     width: int
     layers: int
-    meaning: int = 0
-    """The width of a pretrained encoder's vector for the words, which only a teacher is given."""
+
+
+class _Dense(nn.Module):
+    """A linear layer whose weights keep their names in ONNX, so that training can go on."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(inputs, outputs) * (3 * inputs) ** -0.5)
+        self.bias = nn.Parameter(torch.randn(outputs) * 0.01)
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values @ self.weight + self.bias
 
 
 class Eye(nn.Module):
@@ -55,7 +68,14 @@ class Eye(nn.Module):
             layers += [nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)]
             layers += [nn.BatchNorm2d(outputs), nn.ReLU()]
         self.layers = nn.Sequential(*layers)
-        self.cover = nn.Sequential(nn.Linear(2 * PATCH_WIDTH, 32), nn.ReLU(), nn.Linear(32, 1))
+        self.cover = nn.Sequential(_Dense(2 * PATCH_WIDTH, 32), nn.ReLU(), _Dense(32, 1))
+
+    def settle(self) -> Self:
+        """Fold batch normalisation into the convolutions, after which it learns no more."""
+        layers: list[Any] = list(self.eval().layers)
+        folded = map(fuse_conv_bn_eval, layers[0::3], layers[1::3])
+        self.layers = nn.Sequential(*(part for conv in folded for part in (conv, nn.ReLU())))
+        return self
 
     def forward(self, picture: Tensor) -> tuple[Tensor, Tensor]:
         """(batch, PATCHES, PATCH_WIDTH) patches and (batch, 1) logits."""
@@ -76,7 +96,7 @@ class _Tokens(nn.Module):
         self.bits, self.dropout = bits, dropout
         self.grams = Grams(_LONGEST_GRAM, family=2)
         self.table = Table(1 << bits, _GRAM_WIDTH, 0.01, padded=True)
-        self.project = nn.Linear(_GRAM_WIDTH, width)
+        self.project = _Dense(_GRAM_WIDTH, width)
 
     def forward(self, text: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """(batch, tokens, width), whether each is there, and (batch, 1, width) for them all."""
@@ -100,11 +120,9 @@ class _Layer(nn.Module):
         super().__init__()
         self.width = width
         self.before_attention, self.before_mixing = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.ask, self.offer = nn.Linear(width, width), nn.Linear(width, 2 * width)
-        self.join = nn.Linear(width, width)
-        self.mix = nn.Sequential(
-            nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
-        )
+        self.ask, self.offer = _Dense(width, width), _Dense(width, 2 * width)
+        self.join = _Dense(width, width)
+        self.mix = nn.Sequential(_Dense(width, 2 * width), nn.ReLU(), _Dense(2 * width, width))
 
     def forward(self, tokens: Tensor, absent: Tensor, *, questions_only: bool) -> Tensor:
         normal = self.before_attention(tokens)
@@ -129,36 +147,28 @@ class Fusion(nn.Module):
         width = shape.width
         self.words = _Tokens(shape.bits, width, dropout)
         self.link = _Tokens(min(_LINK_BITS, shape.bits), width, dropout)
-        self.patches = nn.Linear(PATCH_WIDTH, width)
-        self.facts = nn.Linear(len(FACTS), width)
-        self.meaning = nn.Linear(shape.meaning, width) if shape.meaning else None
+        self.patches = _Dense(PATCH_WIDTH, width)
+        self.facts = _Dense(len(FACTS), width)
         self.questions = nn.Parameter(torch.randn(_QUESTIONS, width) * 0.5)
+        self.lean = _Dense(width, 1)
         self.layers = nn.ModuleList(_Layer(width) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(width)
         self.answers = nn.Parameter(torch.randn(_QUESTIONS, width) * width**-0.5)
 
-    def forward(
-        self,
-        words: Tensor,
-        link: Tensor,
-        patches: Tensor,
-        facts: Tensor,
-        meaning: Tensor | None = None,
-    ) -> Tensor:
+    def forward(self, words: Tensor, link: Tensor, patches: Tensor, facts: Tensor) -> Tensor:
         """(batch, 2) logits."""
         word_tokens, has_word, gist = self.words(words)
         link_tokens, has_link, _ = self.link(link)
         questions = self.questions + self.facts(facts.unsqueeze(1)) + gist
-        if self.meaning is not None and meaning is not None:
-            meaning = functional.dropout(meaning, 0.2, self.training)
-            questions = questions + self.meaning(meaning).unsqueeze(1)
         tokens = torch.cat([questions, word_tokens, link_tokens, self.patches(patches)], 1)
         has_patch = torch.ones_like(patches[:, :, 0]) * facts[:, HAS_PICTURE : HAS_PICTURE + 1]
         present = [torch.ones_like(questions[:, :, 0]), has_word, has_link, has_patch]
         absent = (torch.cat([part.float() for part in present], 1)[:, None, None] - 1) * 1e4
         for number, layer in enumerate(self.layers, start=1):
             tokens = layer(tokens, absent, questions_only=number == len(self.layers))
-        logits: Tensor = (self.norm(tokens) * self.answers).sum(-1)
+        # Attention's answer is bounded, and so ranks the plainest lures no higher than the rest.
+        leaning = functional.pad(self.lean(gist)[:, 0], (0, _QUESTIONS - 1))
+        logits: Tensor = (self.norm(tokens) * self.answers).sum(-1) * _ANSWER_GAIN + leaning
         return logits
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
@@ -12,7 +12,7 @@ from vedette.qr.judging.features import POPULARITY_BITS, LinkView
 from vedette.qr.judging.knowledge import Knowledge
 from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.link.synthetic import honest_links
-from vedette.training.recipes.qr.table import LabelledLink, split_by_group
+from vedette.training.recipes.qr.table import LabelledLink, with_split
 
 _MIN_SUFFIX_USES = 8
 _OLD_PHISHING_SHARE = 0.2
@@ -33,18 +33,9 @@ class Example:
     """Honest only because many people visit it, which too many scams also achieve."""
 
 
-def assign_splits(links: Iterable[LabelledLink], knowledge: Knowledge) -> list[LabelledLink]:
-    """Put rows that have no split in train or val, keeping each group or domain together."""
-    links = list(links)
-    lacks_validation = not any(link.split == "val" for link in links)
-
-    unassigned = ("", "train") if lacks_validation else ("",)
-    return [
-        replace(k, split=split_by_group(k.group or _domain(k.url, knowledge)))
-        if k.split in unassigned
-        else k
-        for k in links
-    ]
+def assign_splits(links: Sequence[LabelledLink], knowledge: Knowledge) -> list[LabelledLink]:
+    """Give every row a split, keeping each group or domain together."""
+    return with_split(links, lambda link: link.group or _domain(link.url, knowledge))
 
 
 def _domain(url: str, knowledge: Knowledge) -> str:

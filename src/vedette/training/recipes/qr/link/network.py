@@ -4,7 +4,8 @@ Every member takes `Links` and gives (batch, 3) logits: for the link, for
 its host alone, and for the host against the popular ones. Padding never changes a result.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -80,7 +81,20 @@ class _Tower(nn.Module):
         return torch.cat([x.amax(1), x.sum(1) / 16], -1)
 
 
-class ByteCnn(nn.Module):
+class _Member(nn.Module):
+    """Reads a link's text, which is most of the work, and then weighs that beside the facts."""
+
+    def read(self, links: Links) -> list[Tensor]:
+        raise NotImplementedError
+
+    def weigh(self, read: list[Tensor], facts: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def forward(self, links: Links) -> Tensor:
+        return self.weigh(self.read(links), links.facts)
+
+
+class ByteCnn(_Member):
     """Reads spelling: one tower for the host and one for the rest."""
 
     def __init__(self, suffixes: int, channels: int, bits: int) -> None:
@@ -94,21 +108,23 @@ class ByteCnn(nn.Module):
         self.popular_head = _perceptron(2 * channels + _SUFFIX_WIDTH, 64)
         self.link_head = _perceptron(channels + channels // 2 * 2 + LINK_FACTS, channels)
 
-    def forward(self, links: Links) -> Tensor:
+    def read(self, links: Links) -> list[Tensor]:
         # The bytes of the subdomain get rows of their own.
         before_name = ((links.host == ord(NAME)).long().cumsum(1) == 0) & (links.host > 0)
         host = self.host(links.host + before_name.long() * _BYTE_VALUES, links.host_grams)
         tail = self.tail(links.tail, links.tail_grams)
         name = torch.cat([self.dropout(host), self.suffix(links.suffix)], -1)
-        site = self.site(torch.cat([name, links.facts[:, :SITE_FACTS]], -1)).relu()
+        return [name, self.dropout(tail)]
+
+    def weigh(self, read: list[Tensor], facts: Tensor) -> Tensor:
+        name, tail = read
+        site = self.site(torch.cat([name, facts[:, :SITE_FACTS]], -1)).relu()
         host_logit = self.host_head(site).float()
-        rest = self.link_head(
-            torch.cat([site, self.dropout(tail), links.facts[:, :LINK_FACTS]], -1)
-        )
+        rest = self.link_head(torch.cat([site, tail, facts[:, :LINK_FACTS]], -1))
         return torch.cat([host_logit + rest, host_logit, self.popular_head(name)], -1)
 
 
-class GramModel(nn.Module):
+class GramModel(_Member):
     """Remembers words and kits: a table of byte n-grams, beside counts and flags.
 
     At a `width` of 1 it is linear in the n-grams; wider, they interact through a hidden layer.
@@ -128,11 +144,14 @@ class GramModel(nn.Module):
         rows: Tensor = self.dropout(self.grams(coarser(grams.flatten(1), self.bits)))
         return rows.sum(1) * (scale * self.gain)
 
-    def forward(self, links: Links) -> Tensor:
+    def read(self, links: Links) -> list[Tensor]:
         facts = links.facts
         host = self._bag(links.host_grams, facts[:, HOST_SCALE : HOST_SCALE + 1])
         tail = self._bag(links.tail_grams, facts[:, TAIL_SCALE : TAIL_SCALE + 1])
-        suffix = self.suffix(links.suffix)
+        return [host, tail, self.suffix(links.suffix)]
+
+    def weigh(self, read: list[Tensor], facts: Tensor) -> Tensor:
+        host, tail, suffix = read
         site, link = [suffix, facts[:, :SITE_FACTS]], [suffix, facts[:, :LINK_FACTS]]
         if self.width > 1:
             site, link = [*site, host], [*link, host, tail]
@@ -171,20 +190,24 @@ class LinkNetwork(nn.Module):
 
     def evidence(self, links: Links) -> tuple[Tensor, Tensor]:
         """The inputs of the two blends. Each starts with the members' answers to its question."""
-        logits = torch.stack([member(links) for member in self.members.values()], -1)
-        flags = links.facts[:, FLAG_COLUMNS]
-        return (
-            torch.cat([logits.flatten(1), flags, links.facts[:, BARE : BARE + 1]], -1),
-            torch.cat([logits[:, HOST:].flatten(1), flags[:, :HOST_FLAG_COUNT]], -1),
-        )
+        return _evidence([member(links) for member in self.members.values()], links.facts)
 
     def forward(self, *inputs: Tensor) -> Tensor:
         links = self.hashing(*inputs)
-        # In ONNX the two passes share all that does not depend on the facts, which is nearly all.
-        known = links._replace(facts=torch.maximum(links.facts, self.well_known))
-        return torch.cat([*self._logits(links), self._logits(known)[0]], -1)
-
-    def _logits(self, links: Links) -> tuple[Tensor, Tensor]:
-        for_link, for_host = self.evidence(links)
+        # Each link is weighed twice in one batch: as it is, and as if well known.
+        facts = torch.cat([links.facts, torch.maximum(links.facts, self.well_known)])
+        members = cast("Iterable[_Member]", self.members.values())
+        answers = [m.weigh([torch.cat([x, x]) for x in m.read(links)], facts) for m in members]
+        for_link, for_host = _evidence(answers, facts)
         host_logit = self.host_blend(for_host)
-        return torch.maximum(self.link_blend(for_link), host_logit - _HOST_MARGIN), host_logit
+        link_logit = torch.maximum(self.link_blend(for_link), host_logit - _HOST_MARGIN)
+        logits = torch.cat([link_logit, host_logit], -1).reshape(2, -1, 2)
+        return torch.cat([logits[0], logits[1, :, :1]], -1)
+
+
+def _evidence(answers: list[Tensor], facts: Tensor) -> tuple[Tensor, Tensor]:
+    logits, flags = torch.stack(answers, -1), facts[:, FLAG_COLUMNS]
+    return (
+        torch.cat([logits.flatten(1), flags, facts[:, BARE : BARE + 1]], -1),
+        torch.cat([logits[:, HOST:].flatten(1), flags[:, :HOST_FLAG_COUNT]], -1),
+    )

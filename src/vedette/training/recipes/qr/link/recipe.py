@@ -86,7 +86,7 @@ def train_link(
     tell("Exporting, quantising and calibrating")
     sample = arrays(tensors([example.view for example in held_out[:2]], {}))
     onnx = to_onnx(network, {k: torch.tensor(v) for k, v in sample.items()}, _FREE_AXES)
-    honest = [link.url for link in validation if not link.phishing]
+    honest = [link.url for link in natural if not link.phishing]
     manifest = {
         "calibration": _calibration(Network(onnx), suffixes, honest, knowledge),
         "abused_suffixes": examples.abused_suffixes(real),

@@ -1,6 +1,5 @@
 """From labelled pictures to a bundle: train the teacher, distil, export, quantise."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -13,11 +12,11 @@ from safetensors.torch import save_file
 
 from vedette import __version__
 from vedette.core.bundle import Bundle, open_bundle, write_bundle
-from vedette.core.errors import DataError
 from vedette.inference import Network
 from vedette.qr.judging.lists import LISTS_FILE, POPULARITY_FILE
 from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM, Label
 from vedette.qr.results import DETECTOR
+from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.export import TABLES_AND_MATRICES, to_onnx
 from vedette.training.metrics import Scores
 from vedette.training.recipes.qr.card import CARD_FILE
@@ -30,7 +29,7 @@ from vedette.training.recipes.qr.paper.pretrained import load_pretrained
 from vedette.training.recipes.qr.paper.running import PRESET, STUDENT_FILE, chances, figures
 from vedette.training.recipes.qr.paper.settings import Settings
 from vedette.training.recipes.qr.pictures import Seen
-from vedette.training.recipes.qr.table import require_both_labels
+from vedette.training.recipes.qr.table import require_both_labels, with_split
 from vedette.training.recipes.qr.trained import count_sources
 from vedette.training.settings import read_settings
 
@@ -46,6 +45,7 @@ def train(
 ) -> Bundle:
     """Train a bundle into `out`, from the train and validation rows that have a picture."""
     chosen = read_settings(settings, Settings) if settings else Settings()
+    seen = with_split(seen, lambda row: row.group)
     training, validation = (
         [row for row in seen if row.picture and row.split == name] for name in ("train", "val")
     )
@@ -122,13 +122,6 @@ def stage_scores(
 def _checkpoint_folder(out: Path, rows: Sequence[Seen], settings: Settings, lists: bytes) -> Path:
     """Named after all that the run depends on. No epoch depends on how many will follow it."""
     endless = replace(settings, teacher_epochs=0, student_epochs=0)
-    digest = hashlib.sha256(ascii((__version__, endless)).encode() + lists)
-    for row in rows:
-        status = row.picture.stat() if row.picture and row.picture.is_file() else None
-        digest.update(ascii((row, status and (status.st_size, status.st_mtime_ns))).encode())
-    folder = out / f"checkpoints-{digest.hexdigest()[:12]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"Cannot write to {out}: {error.strerror}.") from error
-    return folder
+    files = [row.picture.stat() for row in rows if row.picture and row.picture.is_file()]
+    stamps = [(status.st_size, status.st_mtime_ns) for status in files]
+    return checkpoint_folder(out, (endless, lists, rows, stamps))

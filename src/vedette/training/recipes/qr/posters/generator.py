@@ -14,10 +14,10 @@ from vedette.core.errors import DataError
 from vedette.core.inputs import Input
 from vedette.qr.reading.decoding import read_plainly
 from vedette.training.recipes.qr import pictures
-from vedette.training.recipes.qr.link.examples import assign_splits
 from vedette.training.recipes.qr.lists import read_lists
-from vedette.training.recipes.qr.material import Material
+from vedette.training.recipes.qr.material import Material, with_splits
 from vedette.training.recipes.qr.posters.drawing.poster import TEMPLATES, Drawn, can_draw, draw
+from vedette.training.recipes.qr.posters.phrases import Manner
 from vedette.training.recipes.qr.posters.scenes import Attack, Scene, Stage
 
 POSTERS = "synthetic posters"
@@ -25,7 +25,7 @@ POSTERS = "synthetic posters"
 
 _SHARES = {"train": 0.6, "val": 0.15, "test": 0.25}
 _COLUMNS = ("file", "label", "split", "source", "group", "cell", "lure", "covered", "template")
-_LEAST_PEEKING = 0.02
+LEAST_PEEKING = 0.02
 _JPEG_QUALITY = 90
 _MAX_TRIES = 200
 _TELL_EVERY = 500
@@ -57,11 +57,11 @@ def generate(
     if out.is_dir() and any(out.iterdir()) and not (out / pictures.READINGS_FILE).exists():
         raise DataError(f"{out} holds other files; choose an empty folder.")
     lists = read_lists(None)
-    links = assign_splits(material.links, lists.knowledge)
+    material = with_splits(material, lists.knowledge)
     stages = {
-        split: Stage.of(split, links, material.texts, lists)
+        split: Stage.of(split, material, lists, Manner())
         for split in _SHARES
-        if any(link.split == split for link in links)
+        if any(link.split == split for link in material.links)
     }
     total = sum(_SHARES[split] for split in stages)
     orders = [
@@ -117,7 +117,7 @@ def _make(order: _Order, stage: Stage, seed: int, out: Path) -> tuple[tuple[obje
         hashlib.sha256(scene.group.encode(errors="replace")).hexdigest()[:12],
         scene.cell,
         int(scene.lure),
-        int(picture.peeking >= _LEAST_PEEKING),
+        int(picture.peeking >= LEAST_PEEKING),
         template,
     )
     return row, buffer.getvalue()

@@ -17,9 +17,6 @@ from vedette.training.recipes.qr.texts import LabelledText
 SYNTHETIC = "synthetic wording"
 
 _SPLITS = ("train",) * 3 + ("test", "train", "val", "train", "test", "train", "val")
-"""Of the synthetic scenarios, in turn; all languages of a scenario go together."""
-_SYNTHETIC_SHARE = 0.4
-_LENGTHS = (60, 90, 130, 180, 240, 320)
 _LONGEST_HEADING = 70
 _CALL_SHARE = 0.5
 _ONE_SIDED_WEIGHT = 0.3
@@ -32,6 +29,14 @@ class Tone(StrEnum):
     URGENT = "urgent"
     """Honest, though they press or mention sign-in or payment."""
     LURE = "lures"
+
+
+class Manner(NamedTuple):
+    """How words are drawn. The defaults suit a poster."""
+
+    lengths: tuple[int, ...] = (60, 90, 130, 180, 240, 320)
+    synthetic_share: float = 0.4
+    """How often they come from this package's wording and not from the given texts."""
 
 
 class Phrase(NamedTuple):
@@ -49,10 +54,15 @@ def _wording(name: str) -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath(f"wording/{name}.toml").read_text("utf-8"))
 
 
+def scenario_split(number: int) -> str:
+    """The split of a file's scenario, in all its languages."""
+    return _SPLITS[number % len(_SPLITS)]
+
+
 def synthetic_texts(tone: Tone, split: str) -> Iterator[LabelledText]:
     """With their placeholders."""
     for number, (scenario, languages) in enumerate(_wording(tone).items()):
-        if _SPLITS[number % len(_SPLITS)] == split:
+        if scenario_split(number) == split:
             for language, words in languages.items():
                 text, group = words.replace("|", "\n"), f"{tone} {scenario}"
                 yield LabelledText(text, tone is Tone.LURE, "", split, SYNTHETIC, group, language)
@@ -69,7 +79,8 @@ def tone_of(text: LabelledText) -> Tone:
 class Phrasebook:
     """Draws the words of one split, so that length, language and "QR" tell little of the label."""
 
-    def __init__(self, texts: Iterable[LabelledText], split: str) -> None:
+    def __init__(self, texts: Iterable[LabelledText], split: str, manner: Manner) -> None:
+        self._manner = manner
         self._synthetic = {tone: list(synthetic_texts(tone, split)) for tone in Tone}
         self._alike: dict[tuple[Tone, str, str], list[LabelledText]] = defaultdict(list)
         for text in texts:
@@ -88,14 +99,14 @@ class Phrasebook:
             for tone, kinds in self._kinds.items()
         }
 
-    def draw(self, tone: Tone, brand: str, random: Random, *, real: bool = True) -> Phrase:
-        """`brand` goes where synthetic wording names one. Without `real`, it is all synthetic."""
-        if not (real and self._kinds[tone]) or random.random() < _SYNTHETIC_SHARE:
+    def draw(self, tone: Tone, brand: str, random: Random) -> Phrase:
+        """`brand` goes where synthetic wording names one."""
+        if not self._kinds[tone] or random.random() < self._manner.synthetic_share:
             first = random.choice(self._synthetic[tone])
             text = _filled(first.text, brand, random)
         else:
             key = random.choices(self._kinds[tone], cum_weights=self._weights[tone])[0]
-            first, length = random.choice(self._alike[key]), random.choice(_LENGTHS)
+            first, length = random.choice(self._alike[key]), random.choice(self._manner.lengths)
             text = first.text
             # Honest texts are far shorter than lures, so several make up the same length.
             for more in random.choices(self._alike[key], k=3):

@@ -1,6 +1,5 @@
 """Decides what goes on a synthetic poster: which words with which link, and what that makes it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from random import Random
@@ -9,11 +8,10 @@ from typing import Self
 from vedette.qr.judging.address import Address
 from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.lists import Lists
+from vedette.training.recipes.qr.material import Material
 from vedette.training.recipes.qr.posters.drawing.poster import Content
 from vedette.training.recipes.qr.posters.links import Links, page_on
-from vedette.training.recipes.qr.posters.phrases import Phrasebook, Tone
-from vedette.training.recipes.qr.table import LabelledLink
-from vedette.training.recipes.qr.texts import LabelledText
+from vedette.training.recipes.qr.posters.phrases import Manner, Phrasebook, Tone
 
 
 class Cell(StrEnum):
@@ -78,14 +76,11 @@ class Stage:
     links: Links
 
     @classmethod
-    def of(
-        cls, split: str, links: Sequence[LabelledLink], texts: Sequence[LabelledText], lists: Lists
-    ) -> Self:
+    def of(cls, split: str, material: Material, lists: Lists, manner: Manner) -> Self:
         """Links from a popularity list are left out: no sign is that easy to clear."""
         left_out = Settings().popular_by_construction
-        return cls(
-            Phrasebook(texts, split), Links(links, split, lists.knowledge, lists.brands, left_out)
-        )
+        links = Links(material.links, split, lists.knowledge, lists.brands, left_out)
+        return cls(Phrasebook(material.texts, split, manner), links)
 
     def any_scene(self, random: Random) -> Scene:
         """Honest and phishing alike often."""

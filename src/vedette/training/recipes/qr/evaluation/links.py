@@ -1,18 +1,16 @@
 """What a bundle says about labelled links, asked through the public `check`, rules included."""
 
 import re
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vedette.core.errors import DataError
 from vedette.core.report import Level
 from vedette.qr.checker import Checker
 from vedette.training.evaluation.outcomes import Answers, Outcomes, Words
 from vedette.training.recipes.qr.link.settings import Settings
-from vedette.training.recipes.qr.table import LabelledLink, read_links
+from vedette.training.recipes.qr.table import LabelledLink
 
 WORDS = Words(
     "honest",
@@ -27,20 +25,6 @@ WORDS = Words(
 
 _SIGN_IN = re.compile(r"log-?[io]n|sign-?_?in|\b(?:sso|o?auth|accounts?)\b", re.IGNORECASE)
 _MIN_COUNTRY_ROWS = 20
-
-
-def outcomes(
-    data: Path, split: str, model: Path | None, tell: Callable[[str], None]
-) -> list[Outcomes]:
-    """The links of one split, or all links of a table without splits."""
-    checker = Checker(model)
-    links = read_links(data)
-    if splits := sorted({link.split for link in links} - {""}):
-        links = [link for link in links if link.split == split]
-        if not links:
-            raise DataError(f"{data} has no split {split!r}; it has {', '.join(splits)}.")
-    tell(f"Checking {len(links):,} links")
-    return link_outcomes(links, checker, f"Links in {data.name or data}")
 
 
 def link_outcomes(links: Sequence[LabelledLink], checker: Checker, title: str) -> list[Outcomes]:

@@ -1,0 +1,138 @@
+"""How much the context network may raise a score, so that honest sightings stay unflagged."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vedette.inference import Network
+from vedette.qr.checker import arrays
+from vedette.qr.judging.context.impressions import COVER, LIFTS, PICTURE, WORDS
+from vedette.qr.judging.findings import Weight
+from vedette.qr.judging.judge import BUILT_IN, CONTEXT_NETWORK, LINK_NETWORK, Judge
+from vedette.qr.judging.knowledge import Knowledge
+from vedette.qr.judging.scoring import FLOORS, LIFTED_FROM, swayed
+from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM
+from vedette.training.metrics import Labels, Scores, threshold_at
+from vedette.training.recipes.qr.material import Seen
+from vedette.training.recipes.qr.trained import Trained
+
+# Links alone use two thirds of the 1% and a third of the 0.1% that are allowed.
+ADDED_ALARMS = {
+    "words": {WARNING_FROM: 0.0012, BLOCK_FROM: 0.0002},
+    # Of the one honest link in fifty that is hidden.
+    "words_on_hidden_link": {WARNING_FROM: 0.05, BLOCK_FROM: 0.003},
+    "picture": {WARNING_FROM: 0.0003, BLOCK_FROM: 0.0001},
+}
+COVER_ALARMS = 0.0005
+
+Ramp = dict[str, list[float]]
+
+_NO_LIFT = {"logits": [0.0, 1.0], "lifts": [0.0, 0.0]}
+_NEVER = 1e6
+_HONEST_LIFTED = (0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.0)
+_GAINS = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5)
+_MOST_LIFT = 4.5
+"""Takes a link that looks as honest as most to WARNING."""
+_LEAST_COVER_LOGIT = 2.0
+_AT_ONCE = 1024
+
+
+class Judged(NamedTuple):
+    """The rows that give the network anything to read, before any lift."""
+
+    scores: Scores
+    """What a lift starts from."""
+    logits: NDArray[np.float64]
+    """(rows, 3), with NaN where a row lacks that input."""
+    phishing: Labels
+    hidden: Labels
+    """Whether the link hides where it leads."""
+
+    def logits_for(self, lift: str) -> Scores:
+        """Those that one of LIFTS is given, and NaN for the other rows."""
+        if lift == "picture":
+            return self.logits[:, PICTURE]
+        return np.where(self.hidden == (lift != "words"), self.logits[:, WORDS], np.nan)
+
+
+def judged(onnx: bytes, link: Trained, rows: Sequence[Seen], knowledge: Knowledge) -> Judged:
+    """What the link model, the rules and the final ONNX file make of `rows`."""
+    silent = {**dict.fromkeys(LIFTS, _NO_LIFT), "covered_from": _NEVER}
+    judge = Judge({**BUILT_IN, **link.manifest, "context": silent}, knowledge)
+    networks = {LINK_NETWORK: Network(link.onnx), CONTEXT_NETWORK: Network(onnx)}
+    parts = (rows[start : start + _AT_ONCE] for start in range(0, len(rows), _AT_ONCE))
+    found = [row for part in parts for row in _judged(judge, networks, part)]
+    scores, logits, phishing, hidden = map(np.array, zip(*found, strict=True))
+    scores[scores == FLOORS[Weight.UNVERIFIED]] = LIFTED_FROM[Weight.UNVERIFIED]
+    return Judged(scores, logits, phishing, hidden)
+
+
+def _judged(
+    judge: Judge, networks: Mapping[str, Network], rows: Sequence[Seen]
+) -> Iterator[tuple[float, Scores, bool, bool]]:
+    docket = judge.open([row.sighting for row in rows])
+    outputs = [networks[run.network].run(arrays(run.inputs))[0].tolist() for run in docket.runs]
+    own = (o[0] for run, o in zip(docket.runs, outputs, strict=True) if run.network != LINK_NETWORK)
+    verdicts = judge.close(docket, outputs)
+    for row, context, verdict in zip(rows, docket.contexts, verdicts, strict=True):
+        if context and (view := context.view):
+            has = [bool(view.words), bool(view.picture and view.link), bool(view.picture)]
+            logits = np.where(has, next(own), np.nan)
+            yield verdict.score, logits, row.phishing, "link_is_hidden" in view.facts
+
+
+def calibrate_context(rows: Judged, covers: Scores) -> dict[str, Any]:
+    """A manifest's `context`. `covers` are the network's logits for more uncovered codes."""
+    curves = {name: _curve_of(rows, name) for name in LIFTS}
+    honest = rows.logits[~rows.phishing, COVER]
+    honest = np.concatenate([honest[np.isfinite(honest)], covers, [_LEAST_COVER_LOGIT]])
+    return curves | {"covered_from": max(threshold_at(honest, COVER_ALARMS), _LEAST_COVER_LOGIT)}
+
+
+def lifted_figures(rows: Judged) -> dict[str, float]:
+    """How well the rows are told apart once these logits are calibrated and lift the scores."""
+    scores = rows.scores
+    for name in LIFTS:
+        scores = _after(scores, rows.logits_for(name), _curve_of(rows, name))
+    flagged = scores >= WARNING_FROM
+    recall, alarms = flagged[rows.phishing].mean(), flagged[~rows.phishing].mean()
+    return {
+        "balanced_accuracy": float(recall + 1 - alarms) / 2,
+        "recall": float(recall),
+        "false_alarms": float(alarms),
+    }
+
+
+def _curve_of(rows: Judged, name: str) -> Ramp:
+    logits = rows.logits_for(name)
+    has = np.isfinite(logits)
+    return _lift_curve(rows.scores[has], logits[has], rows.phishing[has], ADDED_ALARMS[name])
+
+
+def _lift_curve(
+    scores: Scores, logits: Scores, phishing: Labels, allowed: Mapping[float, float]
+) -> Ramp:
+    """The ramp that flags the most phishing within the allowance; of equals, the gentlest."""
+    best, curve = 0.0, _NO_LIFT
+    if phishing.all() or not phishing.any():
+        return curve
+    # Below 0 the network takes a row for honest, and its lift would be given a false reason.
+    starts = {max(threshold_at(logits[~phishing], share), 0.0) for share in _HONEST_LIFTED}
+    for gain, start in product(_GAINS, sorted(starts, reverse=True)):
+        ramp = {"logits": [start, start + _MOST_LIFT / gain], "lifts": [0.0, _MOST_LIFT]}
+        after = _after(scores, logits, ramp)
+        added = {level: (after >= level) & (scores < level) for level in allowed}
+        caught = float(added[WARNING_FROM][phishing].mean())
+        if caught > best and all(added[s][~phishing].mean() <= r for s, r in allowed.items()):
+            best, curve = caught, ramp
+    return curve
+
+
+def _after(scores: Scores, logits: Scores, ramp: Ramp) -> Scores:
+    lifts, after = np.interp(logits, ramp["logits"], ramp["lifts"]), scores.copy()
+    raised = lifts > 0
+    after[raised] = list(map(swayed, scores[raised].tolist(), lifts[raised].tolist()))
+    return after
