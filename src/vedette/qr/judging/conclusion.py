@@ -51,7 +51,7 @@ def conclude(
             findings += _resemblance(worst, opinion, abused_suffixes)
         elif flagged and own < WARNING_FROM:
             findings += [*shown.findings, *_unknown(shown)]
-        elif label is Label.SAFE:
+        elif label is Label.SAFE and not shown.allowed:
             findings.append(_all_clear(shown))
     findings.sort(key=_WEIGHT, reverse=True)
     reasons = tuple(Reason(f.code, f.message) for f in dict.fromkeys(findings or [_NO_LINK]))
