@@ -1,40 +1,29 @@
-"""Authenticated encryption for the cache: the SIV construction, from HMAC-SHA-256 and SHAKE-256.
+"""Authenticated encryption for the cache: AES-SIV (RFC 5297), which needs no nonce."""
 
-The standard library has both, and loading a cipher library takes longer than all else in a hit.
-"""
-
-import hmac
 import zlib
-from hashlib import shake_256
 
-_TAG_BYTES = 32
+from Cryptodome.Cipher import AES
+
+_TAG_BYTES = 16
 _PADDED_TO_BYTES = 512
 """So that an entry's size says little about its link."""
 
 
 def seal(value: bytes, key: bytes) -> bytes:
-    """`value` in a form that only the holder of `key` can read or change."""
+    """`value` in a form that only the holder of the 32-byte `key` can read or change."""
     packed = zlib.compress(value)
     padded = packed + bytes(-len(packed) % _PADDED_TO_BYTES)
-    tag = _tag(padded, key)
-    return tag + _masked(padded, key, tag)
+    hidden, tag = AES.new(key, AES.MODE_SIV).encrypt_and_digest(padded)
+    return tag + hidden
 
 
 def unseal(sealed: object, key: bytes) -> bytes | None:
     """The value, or None if `sealed` is damaged or was made with another key."""
     if not isinstance(sealed, bytes):
         return None
-    tag = sealed[:_TAG_BYTES]
-    padded = _masked(sealed[_TAG_BYTES:], key, tag)
-    if not hmac.compare_digest(tag, _tag(padded, key)):
+    tag, hidden = sealed[:_TAG_BYTES], sealed[_TAG_BYTES:]
+    try:
+        padded = AES.new(key, AES.MODE_SIV).decrypt_and_verify(hidden, tag)
+    except ValueError:
         return None
     return zlib.decompressobj().decompress(padded)
-
-
-def _tag(data: bytes, key: bytes) -> bytes:
-    return hmac.digest(hmac.digest(key, b"tag", "sha256"), data, "sha256")
-
-
-def _masked(data: bytes, key: bytes, tag: bytes) -> bytes:
-    stream = shake_256(hmac.digest(key, b"mask", "sha256") + tag).digest(len(data))
-    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
