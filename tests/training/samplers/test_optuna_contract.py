@@ -23,7 +23,8 @@ class TestContract(
                 id="two-particles",
             ),
             pytest.param(
-                partial(PolarFoxSampler, population_size=2, cauchy_mutation=False), id="two-foxes"
+                partial(PolarFoxSampler, population_size=2, sine_start=True, cauchy_mutation=False),
+                id="two-foxes",
             ),
         ]
     )

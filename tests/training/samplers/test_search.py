@@ -166,7 +166,9 @@ def test_conditional_parameters_and_dependent_ranges_are_searched(make):
         top = trial.suggest_float("top", 1, 10)
         return (top - 8) ** 2 + (trial.suggest_float("below", 0, top) - 2) ** 2
 
-    assert median(run(make(seed=seed), 200, objective).best_value for seed in range(5)) < 0.005
+    bests = [run(make(seed=seed), 200, objective).best_value for seed in range(10)]
+    assert median(bests) < 0.005
+    assert max(bests) < 1, "stayed in the branch that only starts better"
 
 
 def test_a_small_grid_is_hardly_ever_tried_twice(make):

@@ -15,12 +15,13 @@ from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
 from vedette.training.samplers.axes import Axis
-from vedette.training.samplers.history import History
-from vedette.training.samplers.population import Point, Population
+from vedette.training.samplers.history import History, Outcome
+from vedette.training.samplers.population import Point, Population, reflect
 
 _SINE_ORBIT = 64
 """After this many trials the sine map starts afresh, which bounds the cost of a draw."""
 _REDRAWN_CHOICES = 0.15
+_RIVAL_SHARE, _RIVAL_STEPS = 0.25, (0.03, 0.1, 0.3)
 _TRIES_FOR_NEW_POINT = 20
 
 
@@ -100,6 +101,8 @@ class PopulationSampler(BaseSampler):
         self._tried: set[tuple[Any, ...]] = set()
         self._observed = 0
         self._leader_params: dict[str, Any] = {}
+        self._branches: dict[frozenset[str], Outcome] = {}
+        """The best trial with each set of parameters; only a conditional space has several."""
         self._population: Population | None = None
         if axes:
             size = self._population_size or self._default_size(len(axes))
@@ -116,7 +119,11 @@ class PopulationSampler(BaseSampler):
             self._begin(self._history.axes)
         if self._population is None:
             return
-        for number, params, loss in self._history.outcomes[self._observed :]:
+        for outcome in self._history.outcomes[self._observed :]:
+            number, params, loss = outcome
+            known = self._branches.get(branch := frozenset(params))
+            if loss < (known.loss if known else math.inf):
+                self._branches[branch] = outcome
             point = self._point(params)
             if loss < self._population.least_loss:
                 self._leader_params = params
@@ -150,11 +157,26 @@ class PopulationSampler(BaseSampler):
                 # Another choice may wake parameters of which the leader knows nothing.
                 dormant = [name for name in self._axes if name not in self._leader_params]
                 positions |= {name: random.random() for name in redrawn + dormant}
+            elif len(self._branches) > 1 and random.random() < _RIVAL_SHARE:
+                positions |= self._near_rival(random)
         for _ in range(_TRIES_FOR_NEW_POINT):
             if not self._was_tried(positions):
                 break
             positions[list(positions)[random.integers(len(positions))]] = random.random()
         return positions
+
+    def _near_rival(self, random: np.random.Generator) -> dict[str, float]:
+        """A step from the best of another branch, which may be behind only for want of tuning."""
+        rivals = [best for best in self._branches.values() if best.params != self._leader_params]
+        params = rivals[random.integers(len(rivals))].params
+        step = random.choice(_RIVAL_STEPS)
+        return {
+            name: reflect(
+                axis.position(params[name]) + random.normal(0, step * (not axis.unordered))
+            )
+            for name, axis in self._axes.items()
+            if name in params
+        }
 
     def _was_tried(self, positions: dict[str, float]) -> bool:
         axes = self._axes.items()

@@ -40,7 +40,8 @@ _SCATTER = 0.25
 class PolarFoxSampler(PopulationSampler):
     """An Optuna sampler whose foxes jump at random, then along the line to the fittest fox.
 
-    With `sine_start` and `cauchy_mutation` both off, it is the plain polar fox optimiser.
+    With `sine_start` and `cauchy_mutation` both on, it is DSPFOA as published; with both off, the
+    plain polar fox optimiser. The sine start is off by default, as it lost in the benchmark.
 
     Args:
         seed: The same seed and results give the same suggestions.
@@ -56,7 +57,7 @@ class PolarFoxSampler(PopulationSampler):
         *,
         seed: int | None = None,
         population_size: int | None = None,
-        sine_start: bool = True,
+        sine_start: bool = False,
         cauchy_mutation: bool = True,
         n_trials: int | None = None,
     ) -> None:

@@ -6,15 +6,22 @@ trial, so any process can rebuild a population from a study's trials.
 
 import math
 from abc import ABC, abstractmethod
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Point = NDArray[np.float64]
+_Position = TypeVar("_Position", float, Point)
 
 _MUTANTS_PER_MEMBER = 0.6
 _WIDEST_BETA, _NARROWEST_BETA = 0.2, 0.001
 _BETA_GROWTH, _BETA_DECAY = 2.5, 0.88
+
+
+def reflect(position: _Position) -> _Position:
+    """Fold into the unit cube, since clipping would spend many trials on its walls."""
+    return 1 - abs(position % 2 - 1)
 
 
 class Population(ABC):
@@ -47,8 +54,7 @@ class Population(ABC):
         else:
             tails = np.tan(np.pi * (random.random(self.dimensions) - 0.5))
             point = self.heart() + self._beta / math.sqrt(self.dimensions) * tails
-        # Reflected, since clipping would spend many trials on the walls.
-        return 1 - np.abs(point % 2 - 1)
+        return reflect(point)
 
     def observe(self, number: int, point: Point, loss: float) -> None:
         """Take in a finished trial. `point` is NaN where the trial had no such parameter."""
