@@ -45,7 +45,7 @@ SAMPLERS: dict[str, Callable[..., BaseSampler]] = {
         cauchy_mutation=False,
     ),
 }
-DEFAULTS = ("pso-cauchy", "fox-both")
+DEFAULTS = ("pso-cauchy", "fox-cauchy")
 """What `--sampler pso` and `--sampler dspfoa` are."""
 MAIN = ("random", "tpe", "cmaes", *DEFAULTS)
 

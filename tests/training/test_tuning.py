@@ -21,7 +21,7 @@ from vedette.training.tuning.plan import Plan
 from vedette.training.tuning.study import tune
 
 
-def plan_for(folder, trials, sampler="pso", **orders):
+def plan_for(folder, trials, sampler="dspfoa", **orders):
     (data := folder / "orders.json").write_text(json.dumps(orders))
     return Plan(tuning_recipe.__name__, data, folder / "out", sampler, trials, fixed={})
 
@@ -83,7 +83,7 @@ def test_a_search_writes_better_settings_that_train_can_read_and_its_plots(tmp_p
     assert all(len(Image.open(path).getcolors(10**6)) > 3 for path in result.plots)
 
 
-@pytest.mark.parametrize("sampler", ["dspfoa", "tpe"])
+@pytest.mark.parametrize("sampler", ["pso", "dspfoa", "tpe"])
 def test_a_search_in_two_parts_is_the_same_search(tmp_path, sampler):
     whole = plan_for(tmp_path, 12, sampler)
     parts = replace(whole, out=tmp_path / "odd ?#%41{name}")

@@ -28,7 +28,7 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
         sampler: Annotated[
             Literal["pso", "dspfoa", "tpe", "random"],
             Option(case_sensitive=False, help="How settings are chosen."),
-        ] = "pso",
+        ] = "dspfoa",
         trials: Annotated[
             int, Option(min=1, metavar="N", help="Trials in all, with those of earlier runs.")
         ] = 50,
