@@ -100,7 +100,10 @@ def main() -> None:
                 print(f"{name}: {count / seconds:,.0f}, {peer / seconds:.1f} times", flush=True)
         for verb in (["scan"], ["flows", "-o", str(sink)]) if given.spoofed else ():
             seconds, megabytes = cost([*VEDETTE, *verb, "-"], spoofed(given.spoofed))
-            print(f"{verb[0]}, {given.spoofed:,} spoofed: {megabytes:.0f} MB, {seconds:.1f} s")
+            print(
+                f"{verb[0]}, {given.spoofed:,} spoofed: {megabytes:.0f} MB, {seconds:.1f} s",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

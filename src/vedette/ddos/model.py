@@ -1,7 +1,7 @@
 """The two networks of a bundle."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +28,7 @@ class Models:
         if FLOWS not in manifest or manifest.get(WINDOWS, {}).get("features") != list(FEATURES):
             raise BundleError(f"{self._bundle.folder} has other features; train it again.")
 
-    @cached_property
-    def _networks(self) -> dict[str, Network]:
-        return {name: Network(self._bundle.read(f"{name}.onnx")) for name in (WINDOWS, FLOWS)}
+        self._network = cache(lambda name: Network(self._bundle.read(f"{name}.onnx")))
 
     def window_scores(self, sequences: Array) -> Array:
         """One for each of [windows, STEPS, FEATURES]."""
@@ -44,7 +42,7 @@ class Models:
 
     def _scores(self, name: str, values: Array) -> Array:
         margin = (
-            logits(self._networks[name], name, values) - self._bundle.manifest[name]["threshold"]
+            logits(self._network(name), name, values) - self._bundle.manifest[name]["threshold"]
         )
         scores: Array = 1 / (1 + np.exp(-margin.clip(-50, 50)))
         return scores

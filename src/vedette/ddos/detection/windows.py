@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vedette.ddos.addresses import Scope
-from vedette.ddos.arrays import Array, Columns, Groups, find, group, mix
+from vedette.ddos.arrays import Array, Columns, Groups, changes, find, group, mix
 from vedette.ddos.detection.conversations import Sorted
 from vedette.ddos.detection.families import Family, are_amplified, are_commonplace, are_crafted
 from vedette.ddos.traffic import SECOND, WHOLE, Traffic
@@ -55,6 +55,8 @@ def series_of(suspects: Sorted, scope: Scope) -> Array:
 
 def describe(suspects: Sorted, everything: Sorted, scope: Scope, sampling_rate: int) -> Windows:
     """The windows of these suspects, with the rest of each target's traffic as their context."""
+    if scope is not Scope.HOST:
+        suspects = suspects[_among_many(suspects.traffic, scope)]
     series, second = series_of(suspects, scope), suspects.traffic.time // SECOND
     groups = group(mix(series, second))
     busy = groups.total(suspects.traffic.packets) >= MIN_PACKETS
@@ -74,6 +76,17 @@ def describe(suspects: Sorted, everything: Sorted, scope: Scope, sampling_rate: 
     values |= {family.name.lower(): suspects.family[groups.first] == family for family in Family}
     table = np.stack([values[name] for name in FEATURES], axis=1, dtype=np.float32)
     return Windows(series[groups.first], second[groups.first], table)
+
+
+def _among_many(traffic: Traffic, scope: Scope) -> Array:
+    """Which rows go to a prefix with enough targets for carpet bombing. Usually none do."""
+    keys = traffic.target.keys()
+    turns = changes(keys)
+    hosts = group(keys[turns])
+    prefixes = group(traffic.target[turns][hosts.first].within(scope).keys())
+    many = np.bincount(prefixes.of_row)[prefixes.of_row] >= _MIN_SPREAD[scope]
+    rows: Array = many[hosts.of_row][np.cumsum(turns) - 1]
+    return rows
 
 
 def _spread(traffic: Traffic, groups: Groups, scope: Scope) -> Array:

@@ -23,6 +23,7 @@ _TELLING = [name for name in FLOODS if name.endswith("amplification")] + [
     "udp_flood",
 ] * 4
 _TELLING_BYTES = 200
+_SYNTHETIC = "synthetic"
 
 
 @dataclass(frozen=True)
@@ -84,12 +85,12 @@ def flow_table(name: str, traffic: Traffic, label: str) -> FlowTable:
 def _of_captures(recordings: Recordings) -> Iterator[FlowTable]:
     for traffic in recordings.honest:
         yield flow_table("captures", traffic, "benign")
-    for traffic, victim in recordings.attacks:
+    for number, (traffic, victim) in enumerate(recordings.attacks):
         own = (traffic.target.keys() == victim.keys()[0]) | (
             traffic.source.keys() == victim.keys()[0]
         )
         if own.any():
-            yield _telling(flow_table("captures", traffic[own], "attack"))
+            yield _telling(flow_table("captures", traffic[own], f"attack {number}"))
 
 
 def _of_floods(random: np.random.Generator) -> Iterator[FlowTable]:
@@ -97,7 +98,7 @@ def _of_floods(random: np.random.Generator) -> Iterator[FlowTable]:
         stage = Stage(random, random_hosts(random, 1, ipv4=True), EPOCH, 1, most=600)
         stage = replace(stage, seconds=stage.between(1, 100))
         flood = FLOODS[stage.one_of(*_TELLING)](stage)
-        table = _telling(flow_table("synthetic", in_order([flood.attack, flood.replies]), "attack"))
+        table = _telling(flow_table(_SYNTHETIC, in_order([flood.attack, flood.replies]), "attack"))
         yield table[np.arange(len(table))[:_FLOWS_OF_ONE]]
 
 
@@ -107,5 +108,8 @@ def _telling(table: FlowTable) -> FlowTable:
     large = (column["Protocol"] == UDP) & (column["Fwd Packet Length Max"] >= _TELLING_BYTES)
     large &= column["Total Backward Packets"] == 0
     bare = (column["Protocol"] == TCP) & (column["min_seg_size_forward"] == 20)
-    bare &= (column["SYN Flag Count"] > 0) & (column["Total Fwd Packets"] == 1)
+    bare &= column["SYN Flag Count"] > 0
+    if table.name == _SYNTHETIC:
+        # With made-up windows, a few empty segments are like the end of any honest connection.
+        bare &= column["Total Fwd Packets"] == 1
     return table[large | bare]
