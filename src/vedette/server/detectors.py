@@ -7,8 +7,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from vedette.core.report import Reason, Report
+from vedette.ddos import results as ddos_results
 from vedette.qr import results as qr_results
-from vedette.server import qr
+from vedette.server import ddos, qr
 from vedette.server.qr_requests import QrCheck
 from vedette.server.settings import Scanning
 from vedette.server.shown import Shown, shown_report
@@ -67,6 +68,19 @@ DETECTORS = {
                 QrCheck,
                 qr.show_check,
             ),
+        },
+    ),
+    "ddos": Detector(
+        ddos_results.Details,
+        ddos_results.unreadable_report,
+        {
+            "scan": Verb(
+                "List the DDoS attacks in a capture or a flow table",
+                ddos.load_scanner,
+                ddos.scan,
+                ddos.DdosScan,
+                ddos.show_scan,
+            )
         },
     ),
 }
