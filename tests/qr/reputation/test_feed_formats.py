@@ -147,3 +147,28 @@ def test_a_damaged_list_is_read_or_refused(form, place, noise):
     except StoreError:
         return
     assert found
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Reported URL,Domain\nhttps://a.host.test/bad,host.test\nhttps://tank.example/1,evil.test\n",
+        '{"domain": "www.host.test", "reportedUrl": "https://a.host.test/bad"}\n'
+        '{"domain": "evil.test", "report_url": "https://tank.example/1"}',
+        '[{"host": "a.host.test", "phish_url": "https://a.host.test/bad"}, {"host": "evil.test"}]',
+    ],
+    ids=["table", "json", "json-phrase"],
+)
+def test_a_link_under_another_name_does_not_condemn_the_host_beside_it(content):
+    assert entries(content) == ["a.host.test/bad", "evil.test"]
+
+
+def test_json_with_a_list_of_links_and_one_of_domains_gives_both():
+    content = json.dumps({"domains": ["evil.test"], "urls": [A, B], "host": "publisher.example"})
+    assert entries(content) == [*LINKS, "evil.test"]
+
+
+def test_a_row_that_ends_before_its_column_is_counted():
+    count = Count()
+    list(read_entries(io.BytesIO(f"seen,url\nMay,{B}\n\n{B}/2\n".encode()), count))
+    assert count == Count(taken=1, skipped=1, first_skipped=f"{B}/2")

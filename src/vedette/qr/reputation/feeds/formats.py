@@ -45,18 +45,23 @@ class Count:
     skipped: int = 0
     first_skipped: str = ""
 
+    def skip(self, written: str) -> None:
+        """Count what holds no entry, unless it is blank."""
+        if written.strip(' \t\n,;|"'):
+            self.skipped += 1
+            self.first_skipped = self.first_skipped or written.strip()[:80]
+
 
 def read_entries(file: IO[bytes], count: Count) -> Iterator[str]:
     """The entries of a seekable file. Raises, perhaps only at the end, if it is no whole list."""
     try:
         with TextIOWrapper(_unpacked(file), "utf-8-sig", "replace") as text:
-            for written in _written(text):
+            for written in _written(text, count):
                 if entry := entry_of(written):
                     count.taken += 1
                     yield entry
-                elif written.strip(' \t\n,;"'):
-                    count.skipped += 1
-                    count.first_skipped = count.first_skipped or written.strip()[:80]
+                else:
+                    count.skip(written)
                 if count.taken + count.skipped > MAX_ENTRIES:
                     raise StoreError(f"It has over {MAX_ENTRIES:,} entries; split it.")
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, RuntimeError) as error:
@@ -85,7 +90,7 @@ def _unpacked(file: IO[bytes]) -> IO[bytes]:
     return file
 
 
-def _written(text: IO[str]) -> Iterable[str]:
+def _written(text: IO[str], count: Count) -> Iterable[str]:
     start = text.read(512)
     text.seek(0)
     if "\0" in start:
@@ -97,7 +102,7 @@ def _written(text: IO[str]) -> Iterable[str]:
     lines = _lines(text)
     head = list(islice(lines, _LINES_ABOVE_HEADER))
     if header := find_header(head):
-        return in_table(chain(head[header.first_row :], lines), header.separator, header.columns)
+        return in_table(chain(head[header.first_row :], lines), header, count.skip)
     _refuse_nameless_table(head)
     return _in_lines(chain(head, lines))
 
