@@ -1,8 +1,13 @@
+import errno
+import os
+import time
+
 import pytest
 
 from vedette import qr
 from vedette.qr.reputation.feeds.store import feed_names, import_feed, remove_feed
 from vedette.qr.reputation.home import StoreError
+from vedette.qr.reputation.home import home as places
 from vedette.qr.reputation.vouching import (
     allow_domains,
     disallow_domains,
@@ -101,6 +106,41 @@ def test_a_damaged_feed_is_never_passed_over_and_can_be_mended(feed, home):
         qr.check(PAGE)
     feed(PAGE)
     assert qr.check(PAGE).label == "BLOCK"
+
+
+@pytest.mark.parametrize("cause", [errno.EACCES, errno.EIO], ids=errno.errorcode.get)
+@pytest.mark.parametrize("refused", [["stat", "scandir"], ["scandir"]], ids=["home", "lists"])
+def test_a_folder_that_cannot_be_read_is_not_taken_for_an_empty_one(
+    feed, monkeypatch, refused, cause
+):
+    feed(PAGE)
+
+    # No file mode keeps root out.
+    def refusing(real):
+        def call(path, **options):
+            if path == places().lists:
+                raise OSError(cause, os.strerror(cause))
+            return real(path, **options)
+
+        return call
+
+    for name in refused:
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    with pytest.raises(StoreError, match="Cannot read the feeds"):
+        qr.check(PAGE)
+    with pytest.raises(StoreError, match="Cannot read the feeds"):
+        feed_names()
+
+
+def test_a_list_that_is_edited_in_place_reaches_a_running_program(monkeypatch):
+    allow_domains(["wikipedia.org"])
+    os.utime(places().lists, (0, 0))
+    assert "qr.allowed" in reasons(PAGE)
+    own = places().lists / "own.json"
+    own.write_text(own.read_text().replace("wikipedia.org", "corp.example"))
+    a_second_later = time.monotonic_ns() + 10**9
+    monkeypatch.setattr(time, "monotonic_ns", lambda: a_second_later)
+    assert "qr.allowed" not in reasons(PAGE)
 
 
 def test_an_allowed_domain_is_safe_whatever_the_words_around_it():

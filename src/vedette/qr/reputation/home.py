@@ -44,6 +44,11 @@ def _home(chosen: str) -> Home:
     return Home(data / "qr" / "lists", caches / "qr-verdicts.sqlite", data / "qr" / "cache.key")
 
 
+def unreadable_lists(error: OSError) -> StoreError:
+    """Why the user's feeds and lists cannot be told from none at all."""
+    return StoreError(f"Cannot read the feeds and lists in {home().lists}: {error.strerror}.")
+
+
 @contextmanager
 def changing(folder: Path) -> Iterator[None]:
     """Make `folder`, and be its only writer. Readers need no lock."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vedette.qr.reputation.feeds.table import SUFFIX, Table, site_of
-from vedette.qr.reputation.home import HOME_VARIABLE, StoreError, home
+from vedette.qr.reputation.home import HOME_VARIABLE, StoreError, home, unreadable_lists
 from vedette.qr.reputation.own import Own, read_own
 
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _COARSEST_CLOCK_NS = 2_500_000_000
 """A folder that changed this recently may change again and keep its time stamp."""
+_LOOK_AGAIN_NS = 1_000_000_000
+"""A file that is edited in place, or behind a link, leaves its folder's time stamp as it was."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,7 @@ class LocalLists:
 NO_LISTS = LocalLists((), Own())
 
 _Files = list[tuple[str, int, int, int]]
-_last: tuple[Path | None, int | None, _Files, LocalLists] = (None, None, [], NO_LISTS)
+_last: tuple[Path | None, tuple[int, int] | None, _Files, LocalLists] = (None, None, [], NO_LISTS)
 
 
 def local_lists() -> LocalLists:
@@ -62,13 +64,16 @@ def local_lists() -> LocalLists:
     folder = home().lists
     try:
         changed = os.stat(folder).st_mtime_ns  # noqa: PTH116 - this runs for every check
+    except (FileNotFoundError, NotADirectoryError):
+        return NO_LISTS
     except OSError as error:
         # A service may have no folders of its own, but one that was named must not be passed over.
-        if isinstance(error, PermissionError) and os.environ.get(HOME_VARIABLE):
-            raise _unreadable(folder, error) from error
-        return NO_LISTS
-    last_folder, last_changed, last_files, lists = _last
-    if folder is last_folder and changed == last_changed:
+        if isinstance(error, PermissionError) and not os.environ.get(HOME_VARIABLE):
+            return NO_LISTS
+        raise unreadable_lists(error) from error
+    stamp = (changed, time.monotonic_ns() // _LOOK_AGAIN_NS)
+    last_folder, last_stamp, last_files, lists = _last
+    if folder is last_folder and stamp == last_stamp:
         return lists
     settled = abs(time.time_ns() - changed) > _COARSEST_CLOCK_NS
     try:
@@ -82,13 +87,9 @@ def local_lists() -> LocalLists:
         # A feed was removed between two of these steps.
         return local_lists()
     except OSError as error:
-        raise _unreadable(folder, error) from error
-    _last = (folder, changed if settled else None, files, lists)
+        raise unreadable_lists(error) from error
+    _last = (folder, stamp if settled else None, files, lists)
     return lists
-
-
-def _unreadable(folder: Path, error: OSError) -> StoreError:
-    return StoreError(f"Cannot read the feeds and lists in {folder}: {error.strerror}.")
 
 
 def _files(folder: Path) -> _Files:

@@ -1,5 +1,6 @@
 """Adds, renews and removes the user's feeds."""
 
+import os
 import re
 import shutil
 from contextlib import suppress
@@ -13,7 +14,7 @@ from urllib.parse import urlsplit
 from vedette.core.inputs import StrPath, cannot_read, open_source
 from vedette.qr.reputation.feeds.formats import Count, read_entries
 from vedette.qr.reputation.feeds.table import SUFFIX, Packed, Table, pack
-from vedette.qr.reputation.home import StoreError, changing, home, replace_file
+from vedette.qr.reputation.home import StoreError, changing, home, replace_file, unreadable_lists
 
 _MAX_NAME = 60
 _MOST_SHRINKING = 10
@@ -43,7 +44,14 @@ def shown_source(source: str) -> str:
 
 def feed_names() -> list[str]:
     """The names of the stored feeds."""
-    return sorted(path.name.removesuffix(SUFFIX) for path in home().lists.glob(f"*{SUFFIX}"))
+    try:
+        with os.scandir(home().lists) as entries:
+            names = [entry.name for entry in entries if entry.name[0] != "."]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise unreadable_lists(error) from error
+    return sorted(name.removesuffix(SUFFIX) for name in names if name.endswith(SUFFIX))
 
 
 def open_feed(name: str) -> Table:
