@@ -5,6 +5,7 @@ import os
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from vedette import __version__
@@ -15,6 +16,7 @@ from vedette.qr.results import Code, ScanReport, scan_report
 
 _LIBRARIES = """PIL ada_url compressed_rtf cv2 numpy olefile onnxruntime pi_heif publicsuffixlist
 pypdfium2 pyzipper rapidocr resvg_py selectolax zxingcpp""".split()
+_PACKAGE = Path(__file__).parents[1]
 
 CACHE = Cache()
 
@@ -59,7 +61,8 @@ def remember(subject: bytes, report: ScanReport) -> None:
 def _program() -> str:
     """Changes with any upgrade or edit. Asking packages for their versions is far slower."""
     files = [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
-    for folder, folders, names in os.walk(Path(__file__).parent):
+    files.append(str(_PACKAGE / "inference.py"))
+    for folder, folders, names in chain(os.walk(_PACKAGE / "core"), os.walk(_PACKAGE / "qr")):
         folders[:] = set(folders) - {"__pycache__"}
         files += (f"{folder}/{name}" for name in names)
     stamps = sorted((stat.st_mtime_ns, stat.st_size) for stat in map(os.stat, files))

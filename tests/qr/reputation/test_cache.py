@@ -81,6 +81,19 @@ def test_another_bundle_limit_or_password_is_another_entry(code, searches, tmp_p
     assert len(searches) == 4
 
 
+@pytest.mark.parametrize("source", ["qr/scanner.py", "core/limits.py", "inference.py"])
+def test_changed_code_is_another_entry(tmp_path, monkeypatch, source):
+    monkeypatch.setattr(remembered, "_PACKAGE", tmp_path)
+    monkeypatch.setattr(remembered, "_program", remembered._program.__wrapped__)
+    (tmp_path / source).parent.mkdir(exist_ok=True)
+    for name in (source, "inference.py"):
+        (tmp_path / name).touch()
+    before = remembered.subject_of("file")
+    assert remembered.subject_of("file") == before
+    (tmp_path / source).write_text("edited")
+    assert remembered.subject_of("file") != before
+
+
 def test_a_file_that_was_not_fully_read_is_not_kept(code):
     assert qr.scan(code.read_bytes()[:200]).status != "ok"
     assert Cache().stats().entries == 0
@@ -129,10 +142,11 @@ def test_without_its_key_the_cache_answers_nothing():
     assert Cache().get(b"a") is None
 
 
-@given(st.binary(max_size=2000), st.integers(0, 543), st.integers(1, 255))
+@given(st.binary(max_size=2000), st.integers(0, 2000), st.integers(1, 255))
 def test_a_seal_opens_only_unchanged_and_with_its_key(value, place, flip):
     key = bytes(32)
     sealed = seal(value, key)
+    place %= len(sealed)
     assert unseal(sealed, key) == value
     assert unseal(sealed, b"\1" * 32) is None
     assert unseal(sealed[:place] + bytes([sealed[place] ^ flip]) + sealed[place + 1 :], key) is None
