@@ -306,3 +306,10 @@ def test_a_caller_can_supply_the_signals():
     assert qr.check(BAD, signals=flattering).score == qr.check(BAD).score
     with pytest.raises(ValueError, match="DV, OV, EV"):
         qr.Signals(certificate_level="gold")
+
+
+def test_several_signals_about_one_link_all_count():
+    apart = [qr.Signals(domain_age_days=1), qr.Signals(link=GOOD, certificate_valid=True)]
+    together = qr.Signals(domain_age_days=1, certificate_valid=True)
+    assert told(qr.check(GOOD, signals=apart), "qr.new_domain")
+    assert qr.check(GOOD, signals=apart) == qr.check(GOOD, signals=together)

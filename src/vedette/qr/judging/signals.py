@@ -45,7 +45,10 @@ class Signals:
 
 def with_signals(links: Sequence[Link], signals: Sequence[Signals], opened: Link) -> list[Link]:
     """`links` with what is known about each. `opened` is the one that the payload opens."""
-    known = {_written(one.link) or opened.address.written: one for one in signals}
+    known: dict[str, Signals] = {}
+    for one in signals:
+        text = _written(one.link) or opened.address.written
+        known[text] = _joined(known[text], one) if text in known else one
     by_text = {link.address.written: link for link in links}
     weighed = []
     for link in links:
@@ -55,6 +58,13 @@ def with_signals(links: Sequence[Link], signals: Sequence[Signals], opened: Link
                 link = _redirected(link, _end_of(link.address.written, known, by_text))
         weighed.append(link)
     return weighed
+
+
+def _joined(first: Signals, second: Signals) -> Signals:
+    """All that two sources know of one link. Where both know a fact, the second counts."""
+    facts = {name: value for name, value in vars(second).items() if value is not None}
+    reached, failures = first.reached and second.reached, (*first.failures, *second.failures)
+    return replace(replace(first, **facts), reached=reached, failures=failures)
 
 
 def _written(text: str) -> str:
