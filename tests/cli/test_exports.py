@@ -10,6 +10,10 @@ import stix2
 import stix2validator
 
 from tests.cli.running import BAD, GOOD, reports, save_code, vedette
+from vedette import qr
+from vedette.cli.qr import ecs
+from vedette.core.report import Reason
+from vedette.qr.results import scan_report
 
 SCHEMAS = Path(__file__).parent / "schemas"
 PAYLOADS = [
@@ -80,6 +84,14 @@ def test_ecs_has_an_event_for_every_input_and_an_alert_for_a_flagged_one(exporte
     assert checked[1]["threat"]["indicator"]["url"]["full"] == BAD
     assert [event["event"]["outcome"] for event in scanned] == ["success"] * 3 + ["failure"]
     assert scanned[2]["file"]["path"].encode().endswith(b".png")
+
+
+def test_ecs_never_calls_an_input_clear_that_was_not_fully_read():
+    gap = Reason("input.damaged", "A part is damaged.")
+    report = scan_report("a.pdf", qr.check(GOOD).details.codes, [gap])
+    [event] = map(json.loads, ecs.lines(report, typed=False))
+    assert (event["vedette"]["status"], event["vedette"]["level"]) == ("incomplete", "inconclusive")
+    assert event["event"]["severity"] > 0
 
 
 @pytest.mark.parametrize("which", [0, 1], ids=["check", "scan"])

@@ -38,6 +38,9 @@ def lines(report: AnyReport, *, typed: bool) -> Iterator[str]:
 
 def _event(report: AnyReport, code: Code | None, *, typed: bool) -> dict[str, Any]:
     label = code.label if code else Label(report.label)
+    if LEVELS[label] is Level.CLEAR and report.status is not Status.OK:
+        # No other event may be there to say that the input is not clear.
+        label = Label.UNVERIFIED
     level = LEVELS[label]
     reasons = [*(code.reasons if code else ()), *input_reasons(report)]
     told = " ".join(reason.message for reason in reasons)
