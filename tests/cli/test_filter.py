@@ -52,6 +52,15 @@ def test_a_mail_comes_out_as_it_was_with_its_verdict_in_place_of_a_forged_one():
     assert headers["X-Vedette-Payload"].startswith("hxxps://paypal[.]com")
 
 
+def test_a_mail_is_not_split_where_its_body_quotes_a_mailbox():
+    separator = b"From a@sender.example Mon Jan  4 10:00:00 2027\n"
+    quoted = b"See:\n\n" + separator + b"From: b@sender.example\nSubject: Old\n\nHello"
+    message = separator + mail_with_code(BAD).replace(b"See the picture.", quoted)
+    done = subprocess.run(FILTER, input=message, capture_output=True, check=True)
+    assert done.stdout.startswith(separator + b"X-Vedette-Status: ok\nX-Vedette-Label: BLOCK\n")
+    assert OURS.sub(b"", done.stdout) == message
+
+
 def test_a_mail_without_a_code_is_clear():
     headers, rest = filtered(PLAIN)
     assert (headers["X-Vedette-Label"], rest) == ("NO_CODE", PLAIN)
@@ -100,9 +109,16 @@ def test_a_mail_passes_when_the_server_gives_no_report(response):
     assert (headers["X-Vedette-Label"], rest) == ("NOT_SCANNED", PLAIN)
 
 
+def test_a_broken_server_does_not_hold_each_mail_up():
+    asked = []
+    with mock_server(lambda request: asked.append(request) or answer(status=503)) as port:
+        headers, _ = filtered(PLAIN, "--server", f"http://127.0.0.1:{port}")
+    assert (headers["X-Vedette-Label"], len(asked)) == ("NOT_SCANNED", 1)
+
+
 def test_a_busy_server_is_asked_again_with_the_token(monkeypatch):
     monkeypatch.setenv("VEDETTE_TOKEN", "sesame\n")
-    answers, tokens = [answer(qr.check(BAD).to_json()), answer(status=503)], []
+    answers, tokens = [answer(qr.check(BAD).to_json()), answer(status=503, Retry_After=1)], []
 
     def respond(request):
         tokens.append(request.headers["Authorization"])

@@ -8,7 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from vedette.cli.qr.stamp import Headers, headers_end, headers_for, not_scanned, stamped
+from vedette.cli.qr.stamp import (
+    Headers,
+    headers_end,
+    headers_for,
+    not_scanned,
+    stamped,
+    without_separator,
+)
 from vedette.core.errors import InputError, VedetteError
 from vedette.core.inputs import Input, open_source, too_large
 from vedette.core.limits import Limits
@@ -64,7 +71,7 @@ def _verdict(scan: Scan, message: bytes, max_bytes: int) -> Headers:
     try:
         if len(message) > max_bytes:
             raise too_large(max_bytes)
-        return headers_for(scan(message))
+        return headers_for(scan(without_separator(message)))
     except InputError as error:
         return not_scanned(error.code, error.message)
     except Exception as error:  # noqa: BLE001 - no fault of ours may hold up mail

@@ -13,7 +13,6 @@ from typer import BadParameter
 from vedette.core.errors import InputError
 
 _KINDS: dict[str, type[HTTPConnection]] = {"http": HTTPConnection, "https": HTTPSConnection}
-_BUSY = (429, 503)
 _FIRST_PAUSE_SECONDS, _ATTEMPTS = 0.25, 6
 _GRACE_SECONDS = 15
 """The server stops a slow file by itself, and then has more to say than that it took long."""
@@ -38,19 +37,19 @@ class Server:
         deadline = time.monotonic() + self._seconds
         for attempt in range(_ATTEMPTS):
             try:
-                status, body = self._post(message, deadline - time.monotonic())
+                status, busy, body = self._post(message, deadline - time.monotonic())
             except (OSError, HTTPException) as error:
                 raise InputError("filter.no_server", "The scan server did not answer.") from error
             if status == 200:
                 return json.loads(body)
             pause = _FIRST_PAUSE_SECONDS * 2**attempt
             last = attempt == _ATTEMPTS - 1 or time.monotonic() + 2 * pause > deadline
-            if status not in _BUSY or last:
+            if not busy or last:
                 break
             time.sleep(pause)
         raise InputError("filter.refused", f"The scan server answered with status {status}.")
 
-    def _post(self, message: bytes, seconds: float) -> tuple[int, bytes]:
+    def _post(self, message: bytes, seconds: float) -> tuple[int, bool, bytes]:
         boundary = os.urandom(16).hex()
         opening = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="mail"'
         body = (f"{opening}\r\n\r\n".encode(), message, f"\r\n--{boundary}--\r\n".encode())
@@ -65,4 +64,6 @@ class Server:
             with suppress(BrokenPipeError, ConnectionResetError):
                 connection.request("POST", self._path, body, headers)
             response = connection.getresponse()
-            return response.status, response.read(_MAX_ANSWER_BYTES)
+            # A 503 that names no time to come back is from a server that is broken, not busy.
+            busy = response.status == 429 or "Retry-After" in response.headers
+            return response.status, busy, response.read(_MAX_ANSWER_BYTES)

@@ -16,7 +16,8 @@ _MAX_REASONS, _MAX_VALUE_CHARACTERS, _LINE_CHARACTERS = 5, 400, 78
 
 _END_OF_HEADERS = re.compile(rb"(?:\A|\n)\r?\n")
 # A mailbox's separator stays first, and an indented line would continue our last header.
-_BEFORE_HEADERS = re.compile(rb"(?:From (?![ \t]*:).*\n)?(?:[ \t].*\n)*+")
+_SEPARATOR = re.compile(rb"\AFrom (?![ \t]*:).*\n")
+_BEFORE_HEADERS = re.compile(rb"(?:%s)?(?:[ \t].*\n)*+" % _SEPARATOR.pattern)
 _OURS = rb"X-Vedette-[!-9;-~]*+[ \t]*+:.*+(?:\n[ \t].*+)*+"
 _FORGED = re.compile(rb"^\r*+%s\n?" % _OURS, re.IGNORECASE | re.MULTILINE)
 # Some readers start a new line after a lone carriage return too.
@@ -56,6 +57,12 @@ def _plain(value: str) -> str:
     escaped = value.replace("\u2022", "*").encode("unicode_escape").decode().replace("=?", "=\\?")
     fits = len(escaped) <= _MAX_VALUE_CHARACTERS
     return escaped if fits else f"{escaped[: _MAX_VALUE_CHARACTERS - 3]}..."
+
+
+def without_separator(message: bytes) -> bytes:
+    """One mail, so that a line of its body cannot pass for the start of a mailbox's next."""
+    separator = _SEPARATOR.match(message)
+    return message[separator.end() :] if separator else message
 
 
 def headers_end(message: bytes | bytearray) -> int | None:
