@@ -95,9 +95,10 @@ def test_a_worker_that_died_while_idle_costs_no_input(client):
     assert {scan(client, "next").json()["status"] for _ in range(4)} == {"ok"}
 
 
-def test_a_damaged_bundle_is_the_servers_fault_and_not_the_files(client):
+def test_a_damaged_bundle_is_the_servers_fault_and_not_the_files(client, caplog):
     answer = scan(client, "bad-model")
     assert (answer.status_code, answer.json()) == (503, {"detail": "The bundle is damaged."})
+    assert "The bundle is damaged." in caplog.text
 
 
 def test_overload_is_refused_while_health_and_links_are_answered(client, tmp_path):

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from vedette.bulk.crew import Crew
 from vedette.bulk.pool import GRACE_SECONDS, Failure
 from vedette.core.errors import BundleError, VedetteError
+from vedette.qr.reputation.home import StoreError
 from vedette.server.detectors import DETECTORS
 from vedette.server.lanes import Lane
 from vedette.server.metrics import Metrics
@@ -79,7 +80,9 @@ class Service:
                 raise HTTPException(_CLIENT_LEFT, "The client left.")
             outcome = await work
         except VedetteError as error:
-            log.error("The %s detector cannot work: %s.", task.detector, type(error).__name__)
+            # Any other message may quote what was scanned.
+            cause = error if isinstance(error, BundleError | StoreError) else type(error).__name__
+            log.error("The %s detector cannot work: %s", task.detector, cause)
             raise HTTPException(503, str(error)) from None
         except MemoryError:
             raise HTTPException(503, "The server is out of memory.", {"Retry-After": "5"}) from None
