@@ -6,11 +6,11 @@ import pytest
 
 from tests.cli.running import vedette
 from vedette.core.errors import DataError
-from vedette.training.recipes.qr.link.settings import Settings
 from vedette.training.recipes.qr.search import SEARCH
+from vedette.training.recipes.qr.settings import Settings
 from vedette.training.settings import read_settings
 
-TINY = {"cnn_epochs": 1, "cnn_channels": 8, "gram_epochs": 1, "gram_bits": 12}
+TINY = {"cnn_epochs": 1, "cnn_channels": 8, "gram_epochs": 1, "gram_bits": 12, "scenes": 50}
 
 
 def write_table(path, test_rows=0):
