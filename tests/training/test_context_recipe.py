@@ -152,11 +152,24 @@ def test_unreadable_pictures_are_named_before_training(tmp_path):
     assert (done.returncode, named, (tmp_path / "out").exists()) == (2, [False, True, True], False)
 
 
+def test_a_misspelt_folder_is_named_and_a_file_managers_files_are_passed_over(tmp_path):
+    for name in ("honest", "phising"):
+        (tmp_path / name).mkdir()
+        save_code(tmp_path / name / "a.png", f"https://{name}.example/")
+        (tmp_path / name / "Thumbs.db").write_bytes(b"0")
+    with pytest.raises(DataError, match="phising"):
+        read_material([tmp_path], quiet)
+    (tmp_path / "phising").rename(tmp_path / "Phishing")
+    assert [row.phishing for row in read_material([tmp_path], quiet).seen] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
         ("words,label\nHello,0\n", "a column named url, text or file"),
         ("text,label\nHello,0\nPay,maybe\n", "row 3: the label 'maybe'"),
+        ("text,label\nHello,0\n,1\n", "row 3: the text is empty"),
+        ("text,label\n" + "".join(f"{'ab' * n},{n % 2}\n" for n in range(1, 99)), "add a url"),
         ("text,label\n" + "".join(f"Hello {name},0\n" for name in NAMES), "0 phishing"),
     ],
 )

@@ -7,7 +7,7 @@ from scene import Message, Scene
 from vedette.cli.text import printable, shortened
 from vedette.core.report import Level, Reason
 from vedette.qr.judging.case import Case
-from vedette.qr.judging.secrets import mask_secrets
+from vedette.qr.judging.secrets import has_secret, mask_secrets
 from vedette.qr.judging.verdict import Label, Verdict
 from vedette.qr.results import Code, scan_report
 
@@ -83,7 +83,7 @@ def _shown(text: str, limit: int) -> str:
 
 def _has_secret(scene: Scene) -> bool:
     """A sign often spells out the password that its code holds."""
-    return any(mask_secrets(m.sighting.payload) != m.sighting.payload for m in scene.messages)
+    return any(has_secret(m.sighting.payload) for m in scene.messages)
 
 
 def _link(case: Case) -> str | None:

@@ -11,6 +11,7 @@ from vedette.core.limits import Limits
 from vedette.core.report import Reason
 from vedette.qr.carriers.parts import Gap, Picture, Place, spell_out
 from vedette.qr.carriers.unpack import unpack
+from vedette.qr.judging.context.words import excerpt
 from vedette.qr.judging.sighting import MAX_TEXT_CHARACTERS, Sighting, lying_on_another
 from vedette.qr.reading import found
 from vedette.qr.reading.codes import find_codes
@@ -66,7 +67,8 @@ class _Search:
         for index, text in zip(new, self._texts(picture, [placed[i] for i in new]), strict=True):
             code, in_pixels = placed[index], in_picture.codes[index].corners
             around = surroundings(picture.image, in_pixels) if self.read_text else b""
-            sighting = Sighting(code.payload, text[:MAX_TEXT_CHARACTERS], around, on_another[index])
+            words = excerpt(text, MAX_TEXT_CHARACTERS)
+            sighting = Sighting(code.payload, words, around, on_another[index])
             self.seen.setdefault((place, code.payload, code.part), []).append(code.corners)
             self.codes.append(code)
             self.contexts.append((picture.place, sighting))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from vedette import qr
 from vedette.core.inputs import Input
-from vedette.qr.judging.secrets import mask_secrets
+from vedette.qr.judging.secrets import has_secret, mask_secrets
 from vedette.server.qr_requests import QrCheck
 from vedette.server.settings import Scanning
 from vedette.server.shown import Shown, shown_report, shown_text
@@ -63,14 +63,10 @@ def show_scan(scanner: qr.Scanner, item: Input, _: object) -> Shown:
     return _shown(report) | _pictures(album, report)
 
 
-def _has_secret(text: str) -> bool:
-    return mask_secrets(text) != text
-
-
 def _shown(report: qr.ScanReport) -> Shown:
     shown, codes = shown_report(report), report.details.codes
     # The words on a Wi-Fi sign often spell out the password in its code.
-    withheld = any(_has_secret(code.payload) for code in codes)
+    withheld = any(has_secret(code.payload) for code in codes)
     for code, fields in zip(codes, shown["details"]["codes"], strict=True):
         fields["payload"] = shown_text(mask_secrets(code.payload))
         fields["text"] = "" if withheld else shown_text(" ".join(mask_secrets(code.text).split()))
@@ -79,7 +75,7 @@ def _shown(report: qr.ScanReport) -> Shown:
 
 def _pictures(album: Album, report: qr.ScanReport) -> Shown:
     codes = report.details.codes
-    if any(_has_secret(text) for code in codes for text in (code.payload, code.text)):
+    if any(has_secret(text) for code in codes for text in (code.payload, code.text)):
         return {"pictures_note": "The picture is not shown, because it holds a secret."}
     note = f"Only the first {_MOST_PICTURES} pictures are shown." if album.overflowed else None
     return {"pictures": [_picture(leaf, codes) for leaf in album], "pictures_note": note}

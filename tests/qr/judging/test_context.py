@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vedette import qr
+from vedette.qr.judging.context.words import excerpt, passage
 from vedette.qr.judging.findings import Finding, Source, Weight
 from vedette.qr.judging.scoring import Opinion, score_of, shares_of
 from vedette.qr.judging.sighting import SURROUNDINGS_PIXELS, Sighting, lying_on_another
@@ -92,7 +93,14 @@ def test_a_differing_printed_address_alone_is_a_warning():
 
 
 @pytest.mark.parametrize(
-    "payload", ["https://bit.ly/3xYz", "https://www.opentable.com/r/luigi", "https://paypal.me/x"]
+    "payload",
+    [
+        "https://bit.ly/3xYz",
+        "https://www.opentable.com/r/luigi",
+        "https://paypal.me/x",
+        "https://g.page/r/abc/review",
+        "https://www.instagram.com/luigi",
+    ],
 )
 def test_a_differing_address_on_a_go_between_is_unverified(payload):
     label, reasons = judged(payload, "Our menu\nwww.luigi.example")
@@ -113,6 +121,9 @@ def test_a_differing_address_on_a_go_between_is_unverified(payload):
         "Follow us: instagram.com/stadtwerke",
         "Write to info@stadt.example",
         "Park here.It is free",
+        "www.stadtwerke-\nlindau.de",
+        "Design by pixelworks.co.uk",
+        "Rated 9.2 on Booking.com",
         "Privacy notice<https://www.mailer.example/privacy>",
         "Read the news[1]\n[1] https://news.example/today",
         "News from weather.example. " + "The lake is calm this week. " * 30,
@@ -143,6 +154,53 @@ def test_a_look_alike_is_not_excused_as_a_slip(payload, printed):
     assert "qr.printed_address_differs" in reasons
 
 
+@pytest.mark.parametrize(
+    ("payload", "printed"),
+    [
+        ("https://harbourparklng.org/", "harbourparking.org"),
+        ("https://paypal.me/somebody", "paypal.me/joescoffee"),
+    ],
+)
+def test_what_may_be_a_slip_or_a_swap_is_never_safe(payload, printed):
+    label, reasons = judged(payload, f"Our site: {printed}")
+    assert label != "SAFE"
+    assert any(reason.startswith("qr.printed_address_") for reason in reasons)
+
+
+FILLER = "The lake is calm this week. "
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        pytest.param(f"PayPal\n{FILLER * 30}Scan the QR code to log in.", id="far-letterhead"),
+        pytest.param(f"{FILLER * 300}Scan the QR code to verify your PayPal account", id="long"),
+        pytest.param(f"Scanned for viruses. {FILLER * 30}Scan to verify your PayPal ID", id="av"),
+        pytest.param("Please sign in to read it.\nRegards,\nPayPal", id="signature"),
+        pytest.param("【Amazon】ログインしてください", id="brackets"),
+        pytest.param("Mіcrosоft\nSign in to read it.", id="cyrillic-letters"),
+    ],
+)
+def test_a_brand_is_heard_wherever_it_speaks(words):
+    label, reasons = judged("https://harbour-bakery.example/", words)
+    assert (label in FLAGGED, "qr.brand_differs" in reasons) == (True, True)
+
+
+def test_a_brand_that_asks_nothing_is_still_told_of():
+    label, reasons = judged(HONEST, "Netflix\nNew films this month")
+    assert (label, "qr.brand_differs" in reasons) == ("UNVERIFIED", True)
+
+
+@given(st.text("ab .\n码", max_size=300), st.integers(0, 300), st.integers(200, 260))
+def test_an_excerpt_keeps_its_size_and_the_mention(text, place, size):
+    part = excerpt(f"{text[:place]} QR {text[place:]}", size)
+    assert (len(part) <= size, "QR" in part) == (True, True)
+
+
+def test_a_text_without_spaces_has_a_passage():
+    assert passage("尊敬的用户" * 130 + "请扫码登录验证").endswith("请扫码登录验证")
+
+
 def test_a_brands_words_with_a_strangers_link_are_flagged():
     words = "PayPal\nSign in to see your statement."
     label, reasons = judged("https://harbour-bakery.example/", words)
@@ -156,6 +214,9 @@ def test_a_brands_words_with_a_strangers_link_are_flagged():
     [
         "Pay with PayPal or by card",
         "Follow us on Facebook",
+        "Scan to pay\nPayPal",
+        "Visa\nMastercard\nScan to pay your invoice",
+        "Scan to pay with your PayPal app",
         "Scan this code with Google Authenticator to set up two-factor sign-in.",
         "Penalty charge notice. Pay within 14 days to get the reduced rate.",
         "Ihre Rechnung ist am 15. März fällig. Hier bezahlen.",

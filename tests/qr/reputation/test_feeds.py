@@ -174,7 +174,9 @@ def test_allowing_outweighs_a_listed_domain_but_not_a_listed_link_or_host(feed):
     assert qr.check("https://old.corp.example/").label == "BLOCK"
 
 
-@pytest.mark.parametrize("domain", ["github.io", "co.uk", "com", "bit.ly", "a.example/page", "a b"])
+@pytest.mark.parametrize(
+    "domain", ["github.io", "co.uk", "com", "bit.ly", "sharepoint.com", "a.example/page", "a b"]
+)
 def test_what_is_not_one_owners_domain_cannot_be_allowed(domain):
     with pytest.raises(StoreError):
         allow_domains([domain])

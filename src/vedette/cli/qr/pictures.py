@@ -7,10 +7,10 @@ from pathlib import Path, PurePath
 
 from PIL import Image, ImageDraw, ImageFont
 
-from vedette.cli.qr.wording import has_secret
 from vedette.core.errors import VedetteError
 from vedette.qr import album
 from vedette.qr.album import Leaf, jpeg
+from vedette.qr.judging.secrets import has_secret
 from vedette.qr.judging.verdict import Label
 from vedette.qr.reading.found import Corners
 from vedette.qr.results import ScanReport

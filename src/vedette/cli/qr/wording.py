@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from vedette.cli.text import defang, printable, shortened
 from vedette.core.report import Level, Reason, Status
-from vedette.qr.judging.secrets import mask_secrets
+from vedette.qr.judging.secrets import has_secret, mask_secrets
 from vedette.qr.judging.verdict import Label
 from vedette.qr.results import Code, DecodeReport, ScanReport
 
@@ -68,11 +68,6 @@ def shown_payload(payload: str, *, whole: bool = False) -> str:
     """A payload without its secrets, defanged."""
     masked = mask_secrets(payload)
     return harmless(masked if whole else shortened(masked, _MAX_PAYLOAD_SHOWN))
-
-
-def has_secret(text: str) -> bool:
-    """Whether masking finds anything to hide."""
-    return mask_secrets(text) != text
 
 
 def shown_words(report: AnyReport, code: Code) -> str:

@@ -36,3 +36,7 @@ class Finding:
     source: Source = Source.LINK
     lift: float = 0.0
     """What it adds to the log-odds of the score that everything else gives. Never negative."""
+
+
+CHECK_LIFT = 0.8
+"""That of a failed check between the inputs: on top of another warning, it comes to BLOCK."""

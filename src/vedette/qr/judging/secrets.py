@@ -63,6 +63,11 @@ def mask_secrets(text: str) -> str:
     return _FIELD.sub(_masked_once_unescaped, text) if "%" in text else text
 
 
+def has_secret(text: str) -> bool:
+    """Whether masking finds anything to hide."""
+    return mask_secrets(text) != text
+
+
 def _masked(text: str) -> str:
     for pattern in _SECRETS:
         text = pattern.sub(_KEPT, text)

@@ -88,7 +88,8 @@ def _owned(text: str, knowledge: Knowledge) -> Address:
     address = _address(text, knowledge)
     host, domains = _host(address), knowledge.domains
     is_ending = not address.numeric and domains.split(f"tenant.{host}").name == "tenant"
-    if address.service or (is_ending and domains.has_real_ending(host)):
+    shared = address.service or host in knowledge.services
+    if shared or (is_ending and domains.has_real_ending(host)):
         raise StoreError(f"Anyone can publish on or under {host}. Give an address of your own.")
     return address
 

@@ -8,15 +8,12 @@ from vedette.qr.judging.case import Case
 from vedette.qr.judging.context import voice
 from vedette.qr.judging.context.features import ContextView, view_of
 from vedette.qr.judging.context.pressure import Demands, demands_of
-from vedette.qr.judging.context.printed import agrees, cites_links, own_address, printed_addresses
-from vedette.qr.judging.context.words import folded, is_about_a_code, passage, plain_words
-from vedette.qr.judging.findings import Finding, Source, Weight
+from vedette.qr.judging.context.printed import check_printed
+from vedette.qr.judging.context.words import excerpt, passage, plain_words, unmasked
+from vedette.qr.judging.findings import CHECK_LIFT, Finding, Source, Weight
 from vedette.qr.judging.knowledge import Knowledge, Service
 from vedette.qr.judging.links import Link
 from vedette.qr.judging.sighting import MAX_TEXT_CHARACTERS, Sighting
-
-CHECK_LIFT = 0.8
-"""Enough that a failed check on top of another warning comes to BLOCK."""
 
 COVERED = Finding(
     Weight.WARNING,
@@ -28,6 +25,11 @@ COVERED = Finding(
 )
 
 _SHORTEST_NAME = 4
+# Shops show the means of payment that they take, and where to follow them.
+_ON_SHOP_SIGNS = frozenset(
+    """alipay americanexpress amex jcb klarna mastercard mercadopago paypal paypay revolut venmo
+    visa facebook instagram tiktok whatsapp""".split()
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +49,9 @@ def examine_context(sighting: Sighting, case: Case, knowledge: Knowledge) -> Con
     link = case.destination
     # The address in a contact card or a Wi-Fi name is not what the sign is about.
     if link and not link.allowed and (case.meaning is None or case.meaning.kind == "text"):
-        whole = sighting.text[:MAX_TEXT_CHARACTERS]
+        whole = excerpt(sighting.text, MAX_TEXT_CHARACTERS)
         text = passage(whole)
-        words, host = plain_words(text), link.address.host
+        words, host = plain_words(unmasked(text, knowledge.confusables)), link.address.host
         more, facts = _compare(text, whole, words, link, knowledge)
         findings += more
     seen = words or sighting.surroundings
@@ -63,22 +65,17 @@ def _compare(
     checkout = knowledge.is_checkout(address.host)
     hidden = any(finding.code == "qr.destination_hidden" for finding in link.findings)
     short = hidden and address.service not in (Service.FORM, Service.PAGE)
-    findings = []
+    differing = check_printed(text, whole, address, knowledge, go_between=checkout or short)
+    findings = [differing] if differing else []
 
-    comparable = is_about_a_code(whole) and not cites_links(whole)
-    other = own_address(printed_addresses(text, knowledge)) if comparable else None
-    if other and not _is_printed(address, (text, whole), knowledge):
-        findings.append(_differs(other, address, go_between=checkout or short))
-
+    text = unmasked(text, knowledge.confusables)
     brand = voice.speaker(text, knowledge.brands)
-    owned = not hidden and any(
-        _owns(b, address) for b in voice.named(folded(text), knowledge.brands)
-    )
+    owned = not hidden and any(_owns(b, address) for b in voice.named(text, knowledge.brands))
     stranger = brand is not None and not owned
     if brand and stranger:
-        asks = demands.credentials or (demands.payment and not checkout)
         unknown = hidden or not address.well_known
-        findings.append(_posing(brand, address, sure=brand.imitated and asks and unknown))
+        weight = _weight_of_posing(brand, demands, unknown=unknown, checkout=checkout)
+        findings.append(_posing(brand, address, weight))
     if demands.wanted:
         findings.append(_demanding(demands))
 
@@ -96,37 +93,35 @@ def _compare(
     return findings, {fact for fact, holds in facts.items() if holds}
 
 
-def _is_printed(opened: Address, texts: tuple[str, ...], knowledge: Knowledge) -> bool:
-    printed = (one for text in dict.fromkeys(texts) for one in printed_addresses(text, knowledge))
-    return any(agrees(one, opened, knowledge) for one in printed)
-
-
 def _owns(brand: Brand, address: Address) -> bool:
     """Brands have more country domains than any list holds."""
     own_name = address.well_known and address.ownership.name in brand.words
     return own_name or address.domain in brand.domains
 
 
-def _differs(printed: Address, opened: Address, *, go_between: bool) -> Finding:
-    code = "qr.printed_address_differs"
-    message = f"The sign says {printed.domain}, but the code opens {opened.domain}"
-    if go_between:
-        message += ", a service that anyone can use. Check whose page it shows."
-        return Finding(Weight.UNVERIFIED, code, message, Source.WORDS)
-    return Finding(Weight.WARNING, code, f"{message}.", Source.WORDS, CHECK_LIFT)
+def _weight_of_posing(brand: Brand, demands: Demands, *, unknown: bool, checkout: bool) -> Weight:
+    if not (brand.imitated and unknown):
+        return Weight.HINT
+    if demands.credentials:
+        return Weight.WARNING
+    if checkout or (_ON_SHOP_SIGNS.intersection(brand.words) and not demands.urgent):
+        return Weight.HINT
+    return Weight.WARNING if demands.payment else Weight.UNVERIFIED
 
 
-def _posing(brand: Brand, opened: Address, *, sure: bool) -> Finding:
-    message = (
-        f"The words speak as {brand.name}, but the code opens {opened.domain}, which is not among "
-        f"that brand's known sites. Its own is {brand.domains[0]}."
-    )
-    weight, lift = (Weight.WARNING, CHECK_LIFT) if sure else (Weight.HINT, 0.0)
+def _posing(brand: Brand, opened: Address, weight: Weight) -> Finding:
+    message = f"The words speak as {brand.name}, but the code opens "
+    if opened.domain in brand.domains:
+        message += f"a page on {opened.host} that anyone can make."
+    else:
+        message += f"{opened.domain}, which is not among that brand's known sites. "
+        message += f"Its own is {brand.domains[0]}."
+    lift = CHECK_LIFT if weight is Weight.WARNING else 0.0
     return Finding(weight, "qr.brand_differs", message, Source.WORDS, lift)
 
 
 def _demanding(demands: Demands) -> Finding:
     verb = "press" if demands.urgent else "ask"
     message = f"The words beside the code {verb} you to {demands.wanted}."
-    weight = Weight.NOTE if demands.urgent else Weight.HINT
+    weight = Weight.NOTE if demands.urgent or demands.credentials else Weight.HINT
     return Finding(weight, "qr.pressing_words", message, Source.WORDS)

@@ -13,7 +13,8 @@ def _any_of(stems: str, *, unspaced: str) -> re.Pattern[str]:
 _CREDENTIALS = _any_of(
     r"""
     passw passcode credentials? log_in\b log_on\b sign_in\b verif re_?authenticat authenticat mfa
-    0fa two_factor multi_factor (?:recovery|seed|secret)_phrase pin\b (?:re_?)?activate unlock
+    0fa two_factor multi_factor (?:recovery|seed|secret)_phrase pin\b (?:re_?)?activate
+    unlock_(?:your|my|the)_(?:\w+_)?(?:account|card|mailbox|wallet)
     (?:confirm|update|validate|restore)_your_(?:\w+_)?(?:account|identity|details|information)
     anmeld kennwort zugangsdaten bestatig legitim identifi mot_de_passe connectez contrasena
     inici[ae]r?_sesion senha acced wachtwoord inlog bevestig kata_sandi haslo zaloguj zweryfik sifre
@@ -23,7 +24,7 @@ _CREDENTIALS = _any_of(
 )
 _PAYMENT = _any_of(
     r"""
-    pay(?:ment|ing)?s?\b unpaid invoice fees?\b (?:card|bank|billing)_details credit_card
+    pay(?:ment|ing)?s?\b unpaid invoice (?<!no\s)fees?\b (?:card|bank|billing)_details credit_card
     (?:be)?zahl(?:en|ung) rechnung gebuhr paie payez regle[rz] facture frais pag[aou] fatura factura
     fattura boleto betaal betal factuur bayar pembayaran tagihan zaplac oplat platn ode(?:me|yin)
     zaplat thanh_toan оплат

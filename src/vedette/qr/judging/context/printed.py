@@ -1,37 +1,87 @@
 """The web addresses that are printed beside a code, and whether one of them is the code's."""
 
 import re
-from difflib import SequenceMatcher
+from collections.abc import Iterator
 
 from vedette.qr.judging.address import Address, has_web_scheme, read_address
-from vedette.qr.judging.brands import shape
-from vedette.qr.judging.knowledge import Knowledge, Popularity
+from vedette.qr.judging.context.agreement import Agreement, agreement
+from vedette.qr.judging.context.words import is_about_a_code
+from vedette.qr.judging.findings import CHECK_LIFT, Finding, Source, Weight
+from vedette.qr.judging.knowledge import Knowledge, Popularity, Service
 from vedette.qr.judging.mentions import mentioned_links
 
 _MAX_ADDRESSES = 20
 _SHORTEST_NAME = 3
-_LEAST_LIKENESS = 0.8
 _MOST_OWN_SITES = 2
 _LONGEST_TYPED_REST = 30
 # How mail programs keep a hyperlink in plain text: as a footnote, or in brackets after its words.
 _HYPERLINK = re.compile(r"(?:\[\d+\]:? |<|\]\()https?://")
-# Signs name these for a profile or an app, not as their own address.
+_CREDIT = re.compile(
+    r"\b(?:(?:design(?:ed)?|made|built|printed|photos?|sponsored) by|rated .{0,20}on|us on"
+    r"|also (?:\w+ )?(?:at|on)|auch (?:auf|bei)|aussi sur|también en):? \S+",
+    re.IGNORECASE,
+)
+_WRAPPED = re.compile(r"(?<=\w[-.])\n|\n(?=\.\w)")
+# A business has its profile, reviews or place on these, beside its own address.
 _PROFILES = frozenset(
     """facebook.com fb.com fb.me instagram.com linkedin.com pinterest.com t.me tiktok.com x.com
-    twitter.com wa.me youtube.com youtu.be threads.net bsky.app github.com""".split()
+    twitter.com wa.me whatsapp.com youtube.com youtu.be threads.net bsky.app github.com g.page
+    spotify.com tripadvisor.com trustpilot.com yelp.com""".split()
 )
+_MAPS = re.compile(r"maps\.(?:google|apple)\.com/|(?:www|search)\.google\.com/(?:maps|local)/")
 _PLAIN_ENDINGS = frozenset("com org net gov edu info biz example test".split())
 # After a full stop without its space, or in a file's name, these are not countries.
 _WORDS = frozenset(
     """ai al am as at be by cc do es ga go im in is la ma md me my no pm ps py rs se sh si so st to
     us""".split()
 )
-_SAME_LOOK = str.maketrans("ce8jv", "oobly", ".-_ ")
-_REPEATED = re.compile(r"(.)\1+")
-_DIGIT_FOR_LETTER = re.compile(r"(?<=[a-z])[01345](?=[a-z.])")
 
 
-def printed_addresses(text: str, knowledge: Knowledge) -> list[Address]:
+def check_printed(
+    passage: str, whole: str, opened: Address, knowledge: Knowledge, *, go_between: bool
+) -> Finding | None:
+    """What speaks against `opened` in the addresses of a text and of its passage about the code."""
+    # The links of a mail or a page lead anywhere.
+    if _HYPERLINK.search(whole) or not is_about_a_code(whole):
+        return None
+    own = _own_address(_printed_addresses(_CREDIT.sub("", passage), knowledge))
+    if own is None or agreement(own, opened, knowledge) is Agreement.SAME:
+        return None
+    rated = ((agreement(one, opened, knowledge), one) for one in _readings(whole, knowledge))
+    best, closest = max([(Agreement.DIFFERENT, own), *rated], key=lambda pair: pair[0])
+    if best is Agreement.SAME:
+        return None
+    profile = opened.domain in _PROFILES or bool(_MAPS.match(opened.host + opened.tail.path))
+    return _finding(best, closest, opened, go_between=go_between or profile)
+
+
+def _finding(best: Agreement, printed: Address, opened: Address, *, go_between: bool) -> Finding:
+    code = "qr.printed_address_differs"
+    message = f"The sign says {printed.domain}, but the code opens {opened.domain}"
+    if best is Agreement.ALIKE:
+        code = "qr.printed_address_unclear"
+        message = (
+            f"The sign seems to say {printed.domain}, and the code opens {opened.domain}. "
+            "The sign may have been misread: compare the two letter by letter."
+        )
+    elif best is Agreement.OTHER_ACCOUNT:
+        message = f"The sign names one page on {opened.domain}, but the code opens another."
+    elif go_between:
+        message += ", a service that anyone can use. Check whose page it shows."
+    elif printed.service is Service.SHORT:
+        message += ". Where the printed short link leads cannot be seen."
+    else:
+        return Finding(Weight.WARNING, code, f"{message}.", Source.WORDS, CHECK_LIFT)
+    return Finding(Weight.UNVERIFIED, code, message, Source.WORDS)
+
+
+def _readings(text: str, knowledge: Knowledge) -> Iterator[Address]:
+    """The addresses as they stand, and with lines joined where one may have been wrapped."""
+    for reading in dict.fromkeys((text, _WRAPPED.sub("", text))):
+        yield from _printed_addresses(reading, knowledge)
+
+
+def _printed_addresses(text: str, knowledge: Knowledge) -> list[Address]:
     """The sites that `text` gives, in its order."""
     found = (read_address(link, knowledge) for link in mentioned_links(text)[0][:_MAX_ADDRESSES])
     lines = {line.strip() for line in text.splitlines()}
@@ -55,66 +105,10 @@ def _is_meant(address: Address, *, alone: bool) -> bool:
     return written.islower() and (alone or address.popularity > Popularity.UNLISTED)
 
 
-def own_address(printed: list[Address]) -> Address | None:
+def _own_address(printed: list[Address]) -> Address | None:
     """The one that a reader would take for the sign's own site, if any stands out."""
     sites = [address for address in printed if address.domain not in _PROFILES]
     count = len({address.domain for address in sites})
     if count > 1:
         sites = [a for a in sites if len(a.written) - len(a.host) <= _LONGEST_TYPED_REST]
     return sites[0] if sites and count <= _MOST_OWN_SITES else None
-
-
-def cites_links(text: str) -> bool:
-    """Whether it is a mail or page with hyperlinks, which lead anywhere, and not a sign."""
-    return _HYPERLINK.search(text) is not None
-
-
-def agrees(printed: Address, opened: Address, knowledge: Knowledge) -> bool:
-    """Whether the code opens the printed site, its owner's, or what OCR misread as it."""
-    if printed.domain == opened.domain:
-        return True
-    owner = knowledge.brands.owner(printed.domain)
-    if owner and opened.domain in owner.domains:
-        return True
-    if opened.well_known and printed.ownership.name == opened.ownership.name:
-        return True
-    # A site that exists was read rightly, and a near miss of it is the oldest trick.
-    if printed.popularity > opened.popularity or (owner and not opened.well_known):
-        return False
-    if _cut_or_smudged(printed, opened):
-        return True
-    if not opened.well_known and _digits_for_letters(opened) > _digits_for_letters(printed):
-        return False
-    seen, meant = _look(printed.host), _look(opened.domain)
-    return _look(printed.domain) == meant or _run_together(seen, meant, printed, opened)
-
-
-def _cut_or_smudged(printed: Address, opened: Address) -> bool:
-    """Slips that a fraudster gains little by imitating."""
-    seen, meant = printed.domain, opened.domain
-    if meant[:-1] == seen or (seen[1:] == meant and has_web_scheme(printed.written)):
-        return True
-    if not opened.well_known or opened.service:
-        return False
-    # Nobody registers a much-visited site as the look-alike of an unknown one.
-    path = printed.tail.path.strip("/").lower()
-    same_page = len(path) > _SHORTEST_NAME and path == opened.tail.path.strip("/").lower()
-    return same_page or SequenceMatcher(None, seen, meant).ratio() >= _LEAST_LIKENESS
-
-
-def _digits_for_letters(address: Address) -> int:
-    return len(_DIGIT_FOR_LETTER.findall(address.domain))
-
-
-def _look(host: str) -> str:
-    """The same text for names that OCR confuses."""
-    return _REPEATED.sub(r"\1", shape(host).replace("cl", "d").translate(_SAME_LOOK))
-
-
-def _run_together(seen: str, meant: str, printed: Address, opened: Address) -> bool:
-    """Whether OCR lost a dot, or added one, somewhere in the code's own host."""
-    whole = _look(opened.host.removeprefix("www."))
-    start = _look(printed.host + printed.tail.path.replace("/", "l"))
-    return seen.removeprefix("w") in (meant, whole) or any(
-        start.removeprefix(www).startswith(whole + "l") for www in ("", "w")
-    )

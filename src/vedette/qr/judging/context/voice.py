@@ -19,38 +19,43 @@ _AFTER = re.compile(
     r"|inc|ltd|gmbh|corporation|0)(?: |$)|アカウント|をご利用|カスタマー|账户|帐户|客服"
 )
 # "pay with PayPal", "follow us on Facebook", "Google Authenticator"
-_MEANS = frozenset(
-    """with via using on by accept accepts or and mit per auf oder und avec sur par ou et con en com
-    no na su met op of dengan di przez""".split()
+_WITH = frozenset("with using via mit avec con com met dengan".split())
+_MEANS = _WITH | frozenset(
+    "on by accept accepts or and per auf oder und sur par ou et en no na su op of di przez".split()
 )
+_SCRIPT_CHANGE = re.compile(r"(?<=[a-z])(?=[^\x00-\u036f])")
 _PRODUCTS = re.compile(r"(?:authenticator|play|pay|maps|reviews?|wallet|calendar|store)(?: |$)")
 _CONNECTIVES = frozenset("de do da di van".split())
 
 
 def speaker(text: str, brands: Brands) -> Brand | None:
     """The brand whose letterhead, signature or customer account `text` shows."""
-    for number, line in enumerate(prose(text).splitlines()):
-        words = re.sub(r"(?<=[a-z])(?=[^\x00-\u036f])", " ", folded(line)).split()
+    lines = prose(text).splitlines()
+    for number, line in enumerate(lines):
+        words = _words(line)
         for brand, start, end in _named(words, brands):
             before = [word for word in words[:start] if word not in _CONNECTIVES]
             after = " ".join(words[end:]).replace("365", "0")
-            if _PRODUCTS.match(after) or _MEANS.intersection(before[-2:]) - _own(before):
+            yours = bool(before) and before[-1] in _BEFORE
+            # In "on your PayPal account", the brand is not a means; in "with your", it is.
+            means = (_WITH if yours else _MEANS).intersection(before[-2:])
+            if means or _PRODUCTS.match(after):
                 continue
-            head = number < _HEAD_LINES and start == 0
-            letterhead = head and (end == len(words) or _labels(line, end))
-            if letterhead or _AFTER.match(after) or _own(before):
+            alone = start == 0 and end == len(words)
+            letterhead = number < _HEAD_LINES and (alone or (start == 0 and _labels(line, end)))
+            signature = alone and number > 0 and lines[number - 1].rstrip().endswith(",")
+            if letterhead or signature or yours or _AFTER.match(after):
                 return brand
     return None
 
 
-def named(words: str, brands: Brands) -> list[Brand]:
-    """Every brand that folded `words` name."""
-    return [brand for brand, _, _ in _named(words.split(), brands)]
+def named(text: str, brands: Brands) -> list[Brand]:
+    """Every brand that `text` names."""
+    return [brand for brand, _, _ in _named(_words(text), brands)]
 
 
-def _own(before: list[str]) -> frozenset[str]:
-    """In "on your PayPal account", the brand is not a means of payment."""
-    return _MEANS if before and before[-1] in _BEFORE else frozenset()
+def _words(text: str) -> list[str]:
+    return _SCRIPT_CHANGE.sub(" ", folded(text)).split()
 
 
 def _labels(line: str, words: int) -> bool:

@@ -18,6 +18,7 @@ from vedette.training.recipes.qr.table import (
     is_phishing,
     link_of,
     parsed,
+    refuse,
     with_split,
 )
 from vedette.training.recipes.qr.texts import TEXTS_FILE, LabelledText, text_of
@@ -92,11 +93,25 @@ def _read_table(path: Path, material: Material) -> list[tuple[Path, list[Seen]]]
 
 
 def _sorted_pictures(folder: Path) -> Iterator[Seen]:
-    for below in sorted(path for path in folder.iterdir() if path.is_dir()):
-        try:
-            is_phishing(below.name)
-        except ValueError:
-            continue
+    folders = sorted(path for path in folder.iterdir() if path.is_dir() and _is_users(path.name))
+    others = [below.name for below in folders if not _is_label(below.name)]
+    if others and len(others) < len(folders):
+        refuse(f"{folder} has folders that are named neither phishing nor honest", others)
+    for below in [] if others else folders:
         for file in walk([below]):
             name = file if isinstance(file, str) else file.name
-            yield picture_of(Path(), {"file": name, "label": below.name})
+            if _is_users(Path(name).name):
+                yield picture_of(Path(), {"file": name, "label": below.name})
+
+
+def _is_users(name: str) -> bool:
+    """File managers leave their own files among pictures."""
+    return not name.startswith(".") and name.lower() not in ("thumbs.db", "desktop.ini", "__macosx")
+
+
+def _is_label(name: str) -> bool:
+    try:
+        is_phishing(name)
+    except ValueError:
+        return False
+    return True

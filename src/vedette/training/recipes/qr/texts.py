@@ -34,6 +34,8 @@ def text_of(cells: dict[str, str]) -> LabelledText | None:
     if cells.get("label", "").lower() == "spam":
         return None
     raw, url, group = (cells.get(name, "") for name in ("text", "url", "group"))
+    if not raw:
+        raise ValueError("the text is empty")
     text = _cleaned(prose(raw))
     return LabelledText(
         text,

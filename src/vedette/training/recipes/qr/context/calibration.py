@@ -1,7 +1,7 @@
 """How much the context network may raise a score, so that honest sightings stay unflagged."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,9 +21,9 @@ from vedette.training.recipes.qr.trained import Trained
 
 # Links alone use two thirds of the 1% and a third of the 0.1% that are allowed.
 ADDED_ALARMS = {
-    "words": {WARNING_FROM: 0.0012, BLOCK_FROM: 0.0002},
+    "words": {WARNING_FROM: 0.0015, BLOCK_FROM: 0.0002},
     # Of the one honest link in fifty that is hidden.
-    "words_on_hidden_link": {WARNING_FROM: 0.05, BLOCK_FROM: 0.003},
+    "words_on_hidden_link": {WARNING_FROM: 0.025, BLOCK_FROM: 0.003},
     "picture": {WARNING_FROM: 0.0003, BLOCK_FROM: 0.0001},
 }
 COVER_ALARMS = 0.0005
@@ -32,7 +32,8 @@ Ramp = dict[str, list[float]]
 
 _NO_LIFT = {"logits": [0.0, 1.0], "lifts": [0.0, 0.0]}
 _NEVER = 1e6
-_HONEST_LIFTED = (0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.0)
+_START_STEP = 0.125
+_ABOUT = 0.9
 _GAINS = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5)
 _MOST_LIFT = 4.5
 """Takes a link that looks as honest as most to WARNING."""
@@ -115,20 +116,33 @@ def _curve_of(rows: Judged, name: str) -> Ramp:
 def _lift_curve(
     scores: Scores, logits: Scores, phishing: Labels, allowed: Mapping[float, float]
 ) -> Ramp:
-    """The ramp that flags the most phishing within the allowance; of equals, the gentlest."""
-    best, curve = 0.0, _NO_LIFT
+    """Of the ramps that flag about the most phishing within the allowance, the steepest.
+
+    A steep one leaves ordinary words alone, and takes a plain lure to WARNING with any link.
+    """
     if phishing.all() or not phishing.any():
-        return curve
-    # Below 0 the network takes a row for honest, and its lift would be given a false reason.
-    starts = {max(threshold_at(logits[~phishing], share), 0.0) for share in _HONEST_LIFTED}
-    for gain, start in product(_GAINS, sorted(starts, reverse=True)):
-        ramp = {"logits": [start, start + _MOST_LIFT / gain], "lifts": [0.0, _MOST_LIFT]}
-        after = _after(scores, logits, ramp)
-        added = {level: (after >= level) & (scores < level) for level in allowed}
-        caught = float(added[WARNING_FROM][phishing].mean())
-        if caught > best and all(added[s][~phishing].mean() <= r for s, r in allowed.items()):
-            best, curve = caught, ramp
-    return curve
+        return _NO_LIFT
+
+    def added(ramp: Ramp, rows: Labels, level: float) -> float:
+        before = scores[rows]
+        return float(((_after(before, logits[rows], ramp) >= level) & (before < level)).mean())
+
+    def earliest(gain: float) -> Ramp:
+        # Below 0 the network takes a row for honest, and its lift would be given a false reason.
+        starts = np.arange(0, max(logits[~phishing].max(), 0) + _START_STEP * 2, _START_STEP)
+        ramps = [
+            {"logits": [start, start + _MOST_LIFT / gain], "lifts": [0.0, _MOST_LIFT]}
+            for start in starts.tolist()
+        ]
+
+        def is_allowed(ramp: Ramp) -> bool:
+            return all(added(ramp, ~phishing, level) <= rate for level, rate in allowed.items())
+
+        return ramps[bisect_left(ramps, True, key=is_allowed)]
+
+    caught = [(added(ramp, phishing, WARNING_FROM), ramp) for ramp in map(earliest, _GAINS)]
+    best = max(share for share, _ in caught)
+    return [ramp for share, ramp in caught if share >= best * _ABOUT][-1] if best else _NO_LIFT
 
 
 def _after(scores: Scores, logits: Scores, ramp: Ramp) -> Scores:

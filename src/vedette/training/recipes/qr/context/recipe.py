@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vedette.core.errors import DataError
 from vedette.qr.judging.context.impressions import COVER, WORDS
 from vedette.training.loop import Epoch, Schedule
 from vedette.training.recipes.qr.context import examples, stickers, weights
@@ -66,6 +67,9 @@ def check_context(material: Material, lists: Lists) -> None:
     for split, least in _LEAST_ROWS.items():
         what = f"The {split} split of the texts and pictures"
         require_both_labels(_rows_of(material, split), least, what)
+    if not material.links:
+        raise DataError("Texts need links beside them: add a url column, or a table of links.")
+    for split in _LEAST_ROWS:
         examples.stages_of(split, material, lists)
 
 

@@ -54,7 +54,9 @@ def looked_at(eye: nn.Module, pictures: Tensor) -> tuple[Tensor, Tensor]:
     """The eye's patches and logits for any number of pictures."""
     device = next(eye.parameters()).device
     with torch.no_grad():
-        patches, logits = zip(*(eye(part.to(device)) for part in torch.split(pictures, 256)), strict=True)
+        patches, logits = zip(
+            *(eye(part.to(device)) for part in torch.split(pictures, 256)), strict=True
+        )
     return torch.cat(patches).cpu(), torch.cat(logits)[:, 0].cpu()
 
 

@@ -24,7 +24,7 @@ def outcomes(
     if texts := _of_split(material.texts, split, data):
         if not (pairs := [text for text in texts if text.url]):
             raise DataError(f"The texts in {data} need a url column, with the link of each.")
-        tell(f"Checking {len(pairs):,} texts with their links")
+        tell(f"Checking the {len(pairs):,} of {len(texts):,} texts that have a link")
         sets.append(text_outcomes(pairs, bundle, f"Texts with their links in {name}"))
     if seen := _of_split(material.seen, split, data):
         tell(f"Checking {len(seen):,} codes in pictures")
