@@ -37,7 +37,8 @@ _ABOUT = 0.9
 _GAINS = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5)
 _MOST_LIFT = 4.5
 """Takes a link that looks as honest as most to WARNING."""
-_LEAST_COVER_LOGIT = 2.0
+# Validation has few layouts, and a new one can look more like a sticker than any of them.
+_LEAST_COVER_LOGIT, _LEAST_PICTURE_LOGIT = 4.0, 3.0
 _AT_ONCE = 1024
 
 
@@ -110,11 +111,13 @@ def lifted_figures(rows: Judged) -> dict[str, float]:
 def _curve_of(rows: Judged, name: str) -> Ramp:
     logits = rows.logits_for(name)
     has = np.isfinite(logits)
-    return _lift_curve(rows.scores[has], logits[has], rows.phishing[has], ADDED_ALARMS[name])
+    # Below 0 the network takes a row for honest, and its lift would be given a false reason.
+    least = _LEAST_PICTURE_LOGIT if name == "picture" else 0.0
+    return _lift_curve(rows.scores[has], logits[has], rows.phishing[has], ADDED_ALARMS[name], least)
 
 
 def _lift_curve(
-    scores: Scores, logits: Scores, phishing: Labels, allowed: Mapping[float, float]
+    scores: Scores, logits: Scores, phishing: Labels, allowed: Mapping[float, float], least: float
 ) -> Ramp:
     """Of the ramps that flag about the most phishing within the allowance, the steepest.
 
@@ -128,8 +131,9 @@ def _lift_curve(
         return float(((_after(before, logits[rows], ramp) >= level) & (before < level)).mean())
 
     def earliest(gain: float) -> Ramp:
-        # Below 0 the network takes a row for honest, and its lift would be given a false reason.
-        starts = np.arange(0, max(logits[~phishing].max(), 0) + _START_STEP * 2, _START_STEP)
+        starts = np.arange(
+            least, logits[~phishing].max(initial=least) + _START_STEP * 2, _START_STEP
+        )
         ramps = [
             {"logits": [start, start + _MOST_LIFT / gain], "lifts": [0.0, _MOST_LIFT]}
             for start in starts.tolist()
