@@ -39,7 +39,7 @@ def train(
         Option(metavar="FILE", exists=True, dir_okay=False, help="Markdown to add to the card."),
     ] = None,
 ) -> None:
-    """Train a bundle. A model for which DATA has nothing is kept. An interrupted run resumes."""
+    """Train a bundle. A model for which DATA has nothing is kept. The default preset resumes."""
     from vedette.training.recipes.ddos.material import read_material
     from vedette.training.recipes.ddos.settings import PaperSettings, Settings
     from vedette.training.settings import read_settings
