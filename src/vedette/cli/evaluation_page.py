@@ -2,33 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
-from importlib.resources import files
 from itertools import cycle
 from pathlib import Path
 
 from vedette.cli import evaluation_tables as wording
+from vedette.cli.report_file import CLOSING, opening
 from vedette.cli.text import printable
 from vedette.core.bundle import MANIFEST, open_bundle, shipped_folder
-from vedette.core.errors import VedetteError
 from vedette.training.evaluation import plots
 from vedette.training.evaluation.measuring import Evaluation
 from vedette.training.evaluation.outcomes import Answers, Outcomes
 
-_OPENING = "<!doctype html>\n<!-- Vedette report -->"
 _STYLES = ("qr/page.css", "evaluation_page.css")
 _TILES = ("recall", "false_alarms", "recall_at_1_percent", "recall_at_0.1_percent", "auc")
-
-
-def check_target(path: Path) -> None:
-    """Refuse a path that cannot be written, or that holds something other than a report."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise VedetteError(f"Cannot write {path}: name a file in a folder that exists.")
-    if path.is_file():
-        with path.open(encoding="utf-8", errors="replace") as file:
-            if file.read(len(_OPENING)) not in ("", _OPENING):
-                raise VedetteError(
-                    f"{path} exists and is not a Vedette report; choose another name."
-                )
 
 
 def render(
@@ -39,19 +25,11 @@ def render(
     results: Sequence[Evaluation],
 ) -> str:
     """The page for these sets, each with the other bundle's answers, if any."""
-    style = "".join(files(__package__).joinpath(name).read_text("utf-8") for name in _STYLES)
     body = "".join(_set(result, *pair) for result, pair in zip(results, sets, strict=True))
     if training := plots.training_plots(_curves(detector, model)):
         body += f"<h2>Training</h2>{_plots(training)}"
-    return (
-        f'{_OPENING}\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta http-equiv="Content-Security-Policy" '
-        "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>Vedette {detector} evaluation</title><style>{style}</style></head><body><main>"
-        f"<h1>Evaluation of vedette {detector}</h1><p>{_text(method)}</p>{body}"
-        "</main></body></html>\n"
-    )
+    head = opening(f"{detector} evaluation", *_STYLES)
+    return f"{head}<h1>Evaluation of vedette {detector}</h1><p>{_text(method)}</p>{body}{CLOSING}"
 
 
 def _curves(detector: str, model: Path | None) -> plots.Curves:

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from vedette.cli import evaluation_tables as wording
 from vedette.cli.extras import needs_extra
+from vedette.cli.report_file import check_target
 from vedette.cli.text import printable
 from vedette.core.bundle import open_bundle
 from vedette.core.errors import DataError
@@ -58,7 +59,7 @@ def run(job: Job, *, json: bool, html: Path | None) -> None:
     if html:
         with needs_extra("train"):
             from vedette.cli import evaluation_page
-        evaluation_page.check_target(html)
+        check_target(html)
     sets = list(_gather(job))
     results = [measure(outcomes, other, resamples=job.resamples) for outcomes, other in sets]
     if json:

@@ -1,32 +1,22 @@
 """The HTML report: one file that loads nothing, runs nothing and links nowhere."""
 
 from html import escape
-from importlib.resources import files
 from pathlib import Path
 from typing import Self
 
+from vedette.cli.report_file import CLOSING, STOPPED_EARLY, open_target, opening
 from vedette.cli.text import printable, shown_name
-from vedette.core.errors import VedetteError
 from vedette.core.report import Level
 from vedette.ddos.incidents import wording
 from vedette.ddos.incidents.chart import Chart, chart
 from vedette.ddos.results import Incident, ScanReport
-
-_OPENING = "<!doctype html>\n<!-- Vedette report -->"
 
 
 class Page:
     """Collects reports, and writes them out worst first when it closes."""
 
     def __init__(self, path: Path) -> None:
-        # `--html captures/*` must not cost the first of those files.
-        if path.is_file() and path.stat().st_size:
-            with path.open(encoding="utf-8", errors="replace") as old:
-                if old.read(len(_OPENING)) != _OPENING:
-                    raise VedetteError(
-                        f"{path} exists and is not a Vedette report; choose another name."
-                    )
-        self._file = path.open("w", encoding="utf-8")
+        self._file = open_target(path)
         self._cards: dict[Level, list[str]] = {level: [] for level in reversed(Level)}
         self._incidents = 0
 
@@ -45,18 +35,13 @@ class Page:
 
     def __exit__(self, error: object, *_: object) -> None:
         cards = [card for level in self._cards.values() for card in level]
-        stopped = " The scan was stopped early, so some inputs are missing." if error else ""
-        style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+        stopped = STOPPED_EARLY if error else ""
         with self._file as file:
+            file.write(opening("DDoS report", "ddos/page.css"))
             file.write(
-                f'{_OPENING}\n<html lang="en"><head><meta charset="utf-8">'
-                '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
-                "style-src 'unsafe-inline'\">"
-                '<meta name="viewport" content="width=device-width, initial-scale=1">'
-                f"<title>Vedette DDoS report</title><style>{style}</style></head><body><main>"
                 f"<h1>DDoS report</h1><p>Inputs: {len(cards):,}. Incidents: {self._incidents:,}. "
                 f"Rules are suggestions; none was applied.{stopped}</p>"
-                f"{''.join(cards)}</main></body></html>\n"
+                f"{''.join(cards)}{CLOSING}"
             )
 
 

@@ -5,7 +5,6 @@ import tempfile
 from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
-from importlib.resources import files
 from pathlib import Path
 from typing import IO, Self
 
@@ -19,11 +18,10 @@ from vedette.cli.qr.wording import (
     shown_shares,
     shown_words,
 )
+from vedette.cli.report_file import CLOSING, STOPPED_EARLY, open_target, opening
 from vedette.cli.text import shown_name
-from vedette.core.errors import VedetteError
 from vedette.qr.results import Code
 
-_OPENING = "<!doctype html>\n<!-- Vedette report -->"
 _SECTIONS = {
     "BLOCK": "Do not open",
     "WARNING": "Look closer",
@@ -39,15 +37,7 @@ class Page:
     """Collects reports on disk, and writes them out worst first when it closes."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            # `--html mail/*.eml` must not cost the first of those files.
-            if path.is_file() and path.stat().st_size and not _is_report(path):
-                raise VedetteError(
-                    f"{path} exists and is not a Vedette report; choose another name."
-                )
-            self._file = path.open("w", encoding="utf-8")
-        except OSError as error:
-            raise VedetteError(f"Cannot write {path}: {error.strerror}.") from error
+        self._file = open_target(path)
         self._tally = Tally()
         self._sections: dict[str, IO[str]] = {}
 
@@ -68,16 +58,11 @@ class Page:
             f'<a class="tile {word}" href="#{word}"><b>{count:,}</b>{word}</a>'
             for word, count in counts
         )
-        stopped = " The scan was stopped early, so some inputs are missing." if error else ""
-        style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+        stopped = STOPPED_EARLY if error else ""
         total = self._tally.total
         with self._file as file:
+            file.write(opening("QR report", "qr/page.css"))
             file.write(
-                f'{_OPENING}\n<html lang="en"><head><meta charset="utf-8">'
-                '<meta http-equiv="Content-Security-Policy" '
-                "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">"
-                '<meta name="viewport" content="width=device-width, initial-scale=1">'
-                f"<title>Vedette QR report</title><style>{style}</style></head><body><main>"
                 f"<h1>QR code report</h1><p>Vedette examined {total:,} input{'s' * (total != 1)} "
                 f"on this device. Links are defanged and codes covered.{stopped}</p>"
                 f"<nav>{tiles}</nav>"
@@ -87,12 +72,7 @@ class Page:
                 with self._sections[word] as section:
                     section.seek(0)
                     shutil.copyfileobj(section, file)
-            file.write("</main></body></html>\n")
-
-
-def _is_report(path: Path) -> bool:
-    with path.open(encoding="utf-8", errors="replace") as file:
-        return file.read(len(_OPENING)) == _OPENING
+            file.write(CLOSING)
 
 
 def _badge(word: str) -> str:
