@@ -5,12 +5,13 @@ import time
 import warnings
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import cast
 
 import optuna
 from optuna.exceptions import ExperimentalWarning, StorageInternalError
 from optuna.storages import RDBStorage
-from optuna.trial import FrozenTrial
-from sqlalchemy import URL, make_url
+from optuna.trial import FrozenTrial, Trial
+from sqlalchemy import URL, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from vedette.core.errors import VedetteError
@@ -86,6 +87,13 @@ def open_study(url: str, name: str) -> optuna.Study:
             attempt += 1
 
 
+def beat(trial: Trial) -> None:
+    """Record a heartbeat now. A trial that is killed before its first one never goes stale."""
+    stored = cast(RDBStorage, trial.storage)
+    study_id = stored.get_study_id_from_name(trial.study.study_name)
+    stored.record_heartbeat(stored.get_trial_id_from_study_id_trial_number(study_id, trial.number))
+
+
 def fail_killed_trials(study: optuna.Study) -> None:
     """Give up on trials whose worker is gone, and queue their settings again."""
     with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
@@ -94,14 +102,18 @@ def fail_killed_trials(study: optuna.Study) -> None:
 
 def _open(url: str, name: str) -> optuna.Study:
     sqlite = make_url(url).get_backend_name() == "sqlite"
+    patient = {"connect_args": {"timeout": _BUSY_SECONDS, "isolation_level": None}}
     with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
         storage = RDBStorage(
             url,
-            {"connect_args": {"timeout": _BUSY_SECONDS}} if sqlite else {"pool_pre_ping": True},
+            patient if sqlite else {"pool_pre_ping": True},
             heartbeat_interval=HEARTBEAT_SECONDS,
             grace_period=GRACE_SECONDS,
             heartbeat_stale_trial_callback=_retry_once,
         )
+    if sqlite:
+        # It ignores Optuna's row locks, so two workers could otherwise take one queued trial.
+        event.listen(storage.engine, "begin", lambda link: link.exec_driver_sql("BEGIN IMMEDIATE"))
     return optuna.create_study(
         storage=storage, study_name=name, direction="maximize", load_if_exists=True
     )

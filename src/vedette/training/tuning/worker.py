@@ -86,6 +86,7 @@ def work(plan: Plan, url: str, name: str, tell: Tell) -> None:
 
 
 def _run_trial(trial: Trial, plan: Plan, fit: Fit[Any], tell: Tell) -> float:
+    storage.beat(trial)
     if plan.sampler in _OPTUNAS:
         # With one seed for the whole run, each worker and each resumption would repeat the first.
         seed = Random(f"{plan.seed} {trial.number}").getrandbits(32)
