@@ -70,7 +70,8 @@ def _compare(
 
     text = unmasked(text, knowledge.confusables)
     brand = voice.speaker(text, knowledge.brands)
-    owned = not hidden and any(_owns(b, address) for b in voice.named(text, knowledge.brands))
+    may_be_owned = not hidden and bool(address.well_known or knowledge.brands.owner(address.domain))
+    owned = may_be_owned and any(_owns(b, address) for b in voice.named(text, knowledge.brands))
     stranger = brand is not None and not owned
     if brand and stranger:
         unknown = hidden or not address.well_known

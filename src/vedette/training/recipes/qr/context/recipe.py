@@ -5,7 +5,7 @@ goes on learning, beside synthetic scenes that keep it from forgetting.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -42,7 +42,6 @@ _SCENES_PER_ROW = 10
 _REAL_REPEATS = 5
 """Real photos are few beside the drawn ones, and show far more kinds of harmless clutter."""
 _VALIDATION_SHARE = 1 / 3
-_GOING_ON_RATE = 0.3
 _DECAY, _EPSILON = 0.05, 1e-4
 
 
@@ -110,8 +109,7 @@ def train_context(
         shape = Shape(**base.provenance["shape"])
         network = weights.imported(base.onnx, shape, settings.context_dropout)
         pools = [Pool(rows, [], network.eye) for rows in (train, validation)]
-        gently = replace(settings, context_rate=settings.context_rate * _GOING_ON_RATE)
-        _fit("context", network.fusion, pools, gently, work)
+        _fit("context", network.fusion, pools, settings, work)
 
     work.tell("Exporting, quantising and calibrating the context model")
     onnx = weights.exported(network)
