@@ -183,3 +183,15 @@ def test_real_training_captures_are_judged_as_labelled(shared_data):
         for c in chosen
     }
     assert found == {c.name: [(c.victim, c.vector)] * c.attack for c in chosen}
+
+
+def test_frames_that_are_not_opened_are_named_and_never_clear():
+    hidden = [(t, ethernet(bytes(4) + frame, 0x88E7)) for t, frame in syn_flood(100)]
+    report = ddos.scan(pcap(sorted(visits() + hidden)))
+    assert (report.status, report.level) == ("incomplete", "inconclusive")
+    assert "MAC-in-MAC. Packets skipped: 100." in report.reasons[0].message
+
+
+def test_flood_in_a_pseudowire_without_a_control_word_is_found():
+    carried = [(t, ethernet(b"\0\1\1\x40\xac" + frame[1:], 0x8847)) for t, frame in syn_flood()]
+    assert [found.victim for found in incidents(carried)] == [VICTIM]

@@ -9,13 +9,14 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pytest
 
-from tests.ddos.captures import CLIENT, START, VICTIM, pcap, spoofed
+from tests.ddos.captures import CLIENT, START, VICTIM, ethernet, ip, pcap, spoofed, syn_flood, tcp
 from tests.ddos.test_incidents import reflection, visits
 from tests.ddos.test_packets import mutated
 from vedette import ddos
 from vedette.ddos.flows.columns import IDENTITY, MEASURES, spelling_key
 from vedette.ddos.flows.export import FlowExport, write_tables
 from vedette.ddos.reading import cells
+from vedette.ddos.traffic import ACK, SYN
 
 ANSWERS = [(START + n / 200, spoofed(n % 90), 1024 + n) for n in range(400)]
 
@@ -257,3 +258,30 @@ def test_published_samples_are_read(shared_data):
     assert {status for status, _ in found.values()} == {"ok"}
     assert found["cicddos2019_Syn_head.csv"][1][0][:2] == ("192.168.50.1", "syn_flood")
     assert not found["cicids2017_Friday_DDos_head.csv"][1]
+
+
+def test_syn_flood_that_the_victim_answers_shows_in_its_flows():
+    answers = [
+        (t + 0.001, ethernet(ip(tcp(80, 1024 + n, SYN | ACK), VICTIM, spoofed(n))))
+        for n, (t, _) in enumerate(syn_flood())
+    ]
+    flood = [(t, ethernet(ip(tcp(1024 + n), spoofed(n)))) for n, (t, _) in enumerate(syn_flood())]
+    assert summary(exported(flood + answers)) == ("ok", [(VICTIM, "syn_flood", 3000)])
+
+
+@pytest.mark.parametrize("dates", [("3/4/2023", "3/5/2023"), ("4/3/2023", "5/3/2023")])
+def test_two_dates_tell_which_number_is_the_day(dates):
+    times = cells.times(pa.chunked_array([[f"{dates[0]} 23:59:59", f"{dates[1]} 0:00:01"]]))
+    assert [stamp(time / 1e6)[:19] for time in times] == [
+        "2023-03-04 23:59:59",
+        "2023-03-05 00:00:01",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("date", "named"),
+    [("3/4/2023", True), ("3/14/2023", False), ("3/3/2023", False), ("3.4.2023", False)],
+)
+def test_date_that_can_be_read_two_ways_is_named(date, named):
+    report = ddos.scan(nfdump_csv().replace(b"2023-11-14", date.encode()))
+    assert [date in r.message for r in report.reasons if "date" in r.code] == [True] * named

@@ -15,7 +15,7 @@ from vedette.ddos.detection.watch import Basis, Hits, make_hits
 from vedette.ddos.examination import Examination
 from vedette.ddos.incidents.ledger import Ledger
 from vedette.ddos.model import Models
-from vedette.ddos.reading.cells import MINUTE
+from vedette.ddos.reading.cells import MINUTE, ambiguous_date
 from vedette.ddos.reading.dialects import CICFLOWMETER, NFDUMP
 from vedette.ddos.reading.exports import Flows, exported_flows, measured_columns, measured_flows
 from vedette.ddos.reading.records import Records, as_rows, as_traffic
@@ -78,6 +78,13 @@ class TableScan:
         if "Timestamp" in table.columns and not flows.timed.any():
             message = "Timestamp holds no dates, so rows are judged one by one, without rates."
             self._exam.remarks.append(Reason("ddos.no_times", message))
+        starts = table.columns.get("Timestamp", table.columns.get("start"))
+        if starts is not None and (date := ambiguous_date(starts)):
+            message = (
+                f"The date {date} can be read two ways, and was read day first. "
+                "If the month is first, save the dates as year-month-day."
+            )
+            self._exam.remarks.append(Reason("ddos.ambiguous_date", message))
         if table.dialect is NFDUMP and "flags" not in table.columns:
             message = "TCP floods are named by guess, as there are no flags; use nfdump -o json."
             self._exam.remarks.append(Reason("ddos.no_flags", message))

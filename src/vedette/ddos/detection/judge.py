@@ -21,6 +21,7 @@ _LEAST_SEEN = 8
 """Sampled packets in a second, below which their number says too little."""
 _FEW_SIZES, _REGULAR = 4, 20
 _OVERWHELMING_PACKETS, _OVERWHELMING_SOURCES = 2000, 200
+_BOTS, _LARGE_BYTES, _PROBE_BYTES = 10, 500, 100
 _CHUNK = 4096
 
 Scorer = Callable[[Array], Array]
@@ -66,7 +67,15 @@ def _could_be_floods(windows: Windows) -> Array:
     thinned &= (value("sizes") > 2) | (value("conversations") < _OTHER_FLOOR)
     # Logs, tunnels and QUIC: varied packets, from senders that keep sending.
     everyday = (value("commonplace") > 0.8) & varied & (seen > _REGULAR * value("sources"))
-    possible: Array = (value("packets") >= floor) & (seen >= _LEAST_SEEN) & ~thinned & ~everyday
+    # Where a resolver's queries are not seen, its answers are still mostly of ordinary sizes.
+    resolving = (value("reflection") > 0) & (value("commonplace") > 0.6) & varied
+    resolving &= (value("honest_out") == 0) | (value("sampling") > 0)
+    # One host that tries port after port with small packets, too slowly to harm.
+    scan = (value("udp") + value("ack") > 0) & (value("sources") == 1)
+    scan &= (value("target_ports") > seen / 3) & (value("size") <= _PROBE_BYTES)
+    scan &= value("packets") < _OVERWHELMING_PACKETS
+    possible: Array = (value("packets") >= floor) & (seen >= _LEAST_SEEN)
+    possible &= ~(thinned | everyday | resolving | scan)
     return possible
 
 
@@ -76,10 +85,14 @@ def _overwhelming(windows: Windows) -> Array:
     others = value("honest_in") + value("honest_out") + value("related_in") * value("syn")
     # Sampling makes every connection look unanswered, and requests are answered by definition.
     applies = (value("sampling") == 0) & (value("request") == 0) & (value("wide") == 0)
+    crowd = (value("sources") >= _OVERWHELMING_SOURCES) & (value("fresh") > 0.5)
+    # Bots that keep their ports look like streams, but a target that is heard ignores them all.
+    bots = (value("udp") > 0) & (value("sources") >= _BOTS) & (value("honest_out") > 0)
+    bots &= (value("sizes") <= _FEW_SIZES) & (value("size") >= _LARGE_BYTES)
+    bots &= value("nearby") < 0.5
     overwhelming: Array = (
         (value("packets") >= np.maximum(_OVERWHELMING_PACKETS, 3 * others))
-        & (value("sources") >= _OVERWHELMING_SOURCES)
-        & (value("fresh") > 0.5)
+        & (crowd | bots)
         & (value("familiar") + value("commonplace") < 0.2)
         & applies
     )

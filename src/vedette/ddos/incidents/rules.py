@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from vedette.ddos.addresses import spell
 from vedette.ddos.detection.conversations import Sorted
 from vedette.ddos.detection.families import Family
-from vedette.ddos.incidents.signature import Signature, signature_of
+from vedette.ddos.incidents.signature import Signature, signature_of, sparing
 from vedette.ddos.incidents.sketches import Sample
 from vedette.ddos.incidents.vectors import vector_numbers
 from vedette.ddos.results import Rule
@@ -70,6 +71,8 @@ def suggest(victim: str, attack: Sorted, sample: Sample) -> Rule:
 
 def _filter(rows: Sorted, honest: Sorted | None, scale: float) -> _Filter:
     signature, peak = signature_of(rows), 0.0
+    if honest:
+        signature = sparing(signature, rows.traffic, honest.traffic)
     if honest and (hurt := honest.traffic[signature.matches(honest.traffic)]):
         _, seconds = np.unique(hurt.time // SECOND, return_inverse=True)
         peak = float(np.bincount(seconds, hurt.packets).max()) * scale
@@ -95,7 +98,7 @@ def _note(filters: list[_Filter], share: float, honest: Sorted | None) -> str:
         parts.append(
             "Honest traffic can look the same, so it limits the rate and does not drop all."
         )
-    if any(f.signature.unasked for f in filters):
+    if any(f.signature.unasked or f.signature.unanswered for f in filters):
         parts.append("The nftables rule spares the victim's own connections by tracking them.")
     if not honest:
         parts.append("No honest traffic to the victim was seen to try it against.")
@@ -141,6 +144,8 @@ def _conditions(victim: str, signature: Signature) -> Iterator[str]:
         )
         if values and name
     ]
+    if signature.spared_ports:
+        details.append(f"udp dport != {_set(signature.spared_ports)}")
     if signature.flags is not None:
         wanted = "|".join(flag for flag, bit in _FLAGS.items() if signature.flags & bit)
         details.append(f"tcp flags & (syn|ack|rst) == {wanted or 0}")
@@ -152,7 +157,7 @@ def _conditions(victim: str, signature: Signature) -> Iterator[str]:
     if signature.sizes:
         low, high = signature.sizes
         yield f"meta length {low}" if low == high else f"meta length {low}-{high}"
-    if signature.unasked:
+    if signature.unasked or signature.unanswered:
         yield "ct state new,invalid"
 
 
@@ -179,6 +184,10 @@ def _routes(victim: str, found: _Filter) -> Iterator[str]:
         )
         if values
     ]
+    if signature.spared_ports:
+        edges = pairwise((-1, *signature.spared_ports, 1 << 16))
+        ranges = (f">={low + 1}&<={high - 1}" for low, high in edges if high - low > 1)
+        match.append(f"destination-port [ {' '.join(ranges)} ];")
     if not signature.protocols:
         match.append(f"{protocol} [ =0 >=2&<=5 >=7&<=16 >=18&<=57 >=59 ];")
     if signature.flags is not None:

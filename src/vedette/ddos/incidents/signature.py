@@ -15,6 +15,7 @@ HANDSHAKE_FLAGS = SYN | ACK | RST
 _COVER = 0.9
 _MAX_SOURCES, _MAX_PORTS = 8, 6
 _NARROW_BYTES = 64
+_SERVICE_SHARE, _STRAY_SHARE = 0.05, 0.01
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Signature:
     sources: tuple[int, ...] = ()
     source_ports: tuple[int, ...] = ()
     target_ports: tuple[int, ...] = ()
+    spared_ports: tuple[int, ...] = ()
+    """Target ports that it does not have, in rising order."""
     flags: int | None = None
     """Those of `HANDSHAKE_FLAGS` that are set."""
     icmp_types: tuple[int, ...] = ()
@@ -33,11 +36,13 @@ class Signature:
     fragments: bool = False
     unasked: bool = False
     """It belongs to no connection, which only a filter that tracks connections can tell."""
+    unanswered: bool = False
+    """The same, but the first packet of an honest conversation is like that too."""
     distinctive: bool = False
     """Honest traffic is unlikely to meet these, even traffic that was not seen."""
 
     def matches(self, traffic: Traffic) -> Array:
-        """Which rows meet every condition but `unasked`."""
+        """Which rows meet every condition but `unasked` and `unanswered`."""
         usual = np.isin(traffic.protocol, (TCP, UDP)) | traffic.are_icmp()
         met: Array = ~usual | bool(self.protocols)
         for values, column in (
@@ -48,6 +53,7 @@ class Signature:
         ):
             if values:
                 met &= np.isin(column, values)
+        met &= ~np.isin(traffic.target_port, self.spared_ports)
         if self.sources:
             met &= np.array([n in self.sources for n in traffic.source.numbers()], bool)
         if self.flags is not None:
@@ -105,13 +111,26 @@ def signature_of(rows: Sorted) -> Signature:
         return found if sources else replace(found, flags=SYN)
     found = replace(found, source_ports=commonest(traffic.source_port, packets, 3))
     if family is Family.UDP:
-        return found
+        return replace(found, unanswered=True)
     flags = commonest(traffic.flags & HANDSHAKE_FLAGS, packets, 1)
     found = replace(found, flags=flags[0] if flags else None)
     if family is not Family.SYN:
         return replace(found, unasked=True)
     bare = found.sizes is not None and bool(are_bare(traffic[traffic.size <= high]).all())
     return replace(found, distinctive=found.distinctive or bare)
+
+
+def sparing(signature: Signature, attack: Traffic, honest: Traffic) -> Signature:
+    """For a UDP flood on all ports: the same, without the ports of the victim's busy services."""
+    if not signature.unanswered or signature.target_ports or signature.sources:
+        return signature
+    hurt = honest[signature.matches(honest)]
+    honest_share, attack_share = (
+        np.bincount(rows.target_port, rows.packets, 1 << 16) / max(rows.packets.sum(), 1)
+        for rows in (hurt, attack)
+    )
+    ports = np.flatnonzero((honest_share >= _SERVICE_SHARE) & (attack_share < _STRAY_SHARE))
+    return replace(signature, spared_ports=tuple(ports.tolist()))
 
 
 def _few_sources(sources: Addresses, packets: Array) -> tuple[int, ...]:

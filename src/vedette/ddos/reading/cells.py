@@ -24,6 +24,7 @@ _DATE = re.compile(
     r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4}),?[ T]+(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)?",
     re.I,
 )
+_EITHER_WAY = re.compile(r"(\d\d?)[-/](\d\d?)[-/]\d{2,4}")
 MINUTE = 60 * SECOND
 
 
@@ -91,12 +92,32 @@ def times(column: Any, *, decimal_comma: bool = False, days: bool = True) -> Arr
     if np.isnan(seconds).mean() > 0.5:
         texts, places = _distinct(column)
         texts = [_MONTH_NAME.sub(_month_number, cell) for cell in texts]
-        # CICFlowMeter puts the day first. Only a date that cannot be read so says otherwise.
-        dates = filter(None, map(_DATE.match, texts))
-        day_first = not any(len(date[1]) < 3 and int(date[2]) > 12 for date in dates)
+        day_first = _is_day_first(texts)
         seconds = np.array([_seconds(cell, day_first=day_first) for cell in texts])[places]
     # Some exports count milliseconds.
     return _possible(np.round(seconds * np.where(seconds > 1e11, 1000, SECOND)))
+
+
+def _is_day_first(texts: list[str]) -> bool:
+    """CICFlowMeter puts the day first, so only the dates themselves can say otherwise."""
+    dates = {date.groups()[:3] for date in map(_DATE.match, texts) if date and len(date[1]) < 3}
+    firsts, seconds = ({int(date[place]) for date in dates} for place in (0, 1))
+    if max(firsts | seconds, default=0) > len(_MONTHS):
+        return max(seconds) <= len(_MONTHS)
+    # From one date to the next, the day changes and the month stays.
+    return len(firsts) >= len(seconds)
+
+
+def ambiguous_date(column: Any) -> str | None:
+    """The column's only date, if it is as likely to have the month first as the day."""
+    if not pa.types.is_string(column.type):
+        return None
+    dates = pc.unique(pc.replace_substring_regex(text(column), "[ T,].*", "")).to_pylist()
+    found = list(filter(None, map(_EITHER_WAY.fullmatch, dates)))
+    if len(found) != 1:
+        return None
+    first, second = int(found[0][1]), int(found[0][2])
+    return found[0][0] if first != second and max(first, second) <= len(_MONTHS) else None
 
 
 def _month_number(date: re.Match[str]) -> str:

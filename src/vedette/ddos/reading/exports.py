@@ -122,7 +122,7 @@ def measured_flows(
     """From CICFlowMeter, whose flag counts cannot be trusted.
 
     So a TCP flow without data is taken for an opening only if the flow model calls it an `attack`,
-    or if it has a SYN and nothing came back.
+    or if it has a SYN and either nothing came back or its sender never spoke again.
     """
     found, unknown = derive(columns), np.full(len(table), np.nan)
     start = table.times("Timestamp")
@@ -151,12 +151,14 @@ def measured_flows(
         )
     )
     data = (found["fwd_bytes"] > 0) | (found["bwd_bytes"] > 0)
-    unanswered = (columns.get("SYN Flag Count", unknown) > 0) & (back[0] == 0)
-    opening = ~data & (attack | unanswered)
+    syns = columns.get("SYN Flag Count", unknown)
+    opening = ~data & (attack | (syns > 0) & ((back[0] == 0) | (found["fwd_packets"] == 1)))
     flags = np.where(opening, SYN, np.where(data, _CONNECTED, SYN | ACK | FIN))
     flags = np.where(forward.protocol == TCP, flags, _ECHO_REQUEST * (forward.protocol == ICMP))
     forward = replace(forward, packets=sent[0], size=sent[1], flags=flags)
-    back_flags = np.where(tcp, np.where(opening, RST | ACK, flags), 0)
+    back_flags = np.where(
+        tcp, np.where(opening, np.where(syns > sent[0], SYN, RST) | ACK, flags), 0
+    )
     readable = np.isfinite(list(found.values())).sum(axis=0) >= _FEWEST_FEATURES
     return Flows(forward, forward.answered(*back, back_flags), readable, ~np.isnan(start))
 

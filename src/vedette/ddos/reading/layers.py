@@ -1,5 +1,7 @@
 """Steps over link layers, tags and tunnels to the IP header of each frame."""
 
+from collections import Counter
+
 import numpy as np
 
 from vedette.ddos.arrays import Array
@@ -43,6 +45,17 @@ _OTHER_LINKS = {
     239: "NFLOG",
 }
 _NAMED_LINKS = 8
+_OTHER_WRAPPINGS = {
+    0x22F3: "TRILL",
+    0x88E5: "MACsec",
+    0x88E7: "MAC-in-MAC",
+    0x8903: "FabricPath",
+    0x8926: "VN-Tag",
+    0x893F: "E-Tag",
+    0x894F: "NSH",
+}
+"""By EtherType: what can hold IP, but is not opened."""
+_WRAPPED = tuple(_OTHER_WRAPPINGS)
 
 
 class Bytes:
@@ -81,6 +94,11 @@ def skip_tags(data: Bytes, at: Array, kind: Array, end: Array, gaps: Gaps) -> No
     rows = np.arange(len(at))
     for _ in range(_MAX_LAYERS):
         rows = rows[(kind[rows] != IPV4) & (kind[rows] != IPV6) & (at[rows] < end[rows])]
+        closed = kind[rows][np.isin(kind[rows], _WRAPPED)]
+        for wrapping, count in Counter(closed.tolist()).items():
+            name = _OTHER_WRAPPINGS[wrapping]
+            message = f"Vedette does not read inside {name}. Packets skipped: {{count}}."
+            gaps.add("ddos.unknown_link_type", message, count)
         length, inner = _one_layer(data, at[rows], kind[rows])
         at[rows] += length
         kind[rows] = inner
@@ -95,7 +113,7 @@ def _one_layer(data: Bytes, at: Array, kind: Array) -> tuple[Array | int, Array]
     if (kind == ETHERNET).all():
         return 14, data.u16[at + 12].astype(np.int32)
     first, word = data.u8[at], data.u16[at].astype(np.int32)
-    # Under the last MPLS label is IP, or a pseudowire: a control word of zeros, then Ethernet.
+    # Under the last MPLS label is IP, or a pseudowire: Ethernet, perhaps after a control word.
     mpls, bottom = np.isin(kind, _MPLS), data.u8[at + 2] & 1 == 1
     ppp, compressed = kind == _PPP, first & 1 == 1
     carried = np.where(compressed, first, word)
@@ -107,6 +125,7 @@ def _one_layer(data: Bytes, at: Array, kind: Array) -> tuple[Array | int, Array]
         (np.isin(kind, _VLANS), 4, data.u16[at + 2]),
         (mpls & ~bottom, 4, kind),
         (mpls & (data.u8[at + 4] >> 4 == 0), 8, ETHERNET),
+        (mpls & ~np.isin(data.u8[at + 4] >> 4, (4, 6)), 4, ETHERNET),
         (mpls, 4, SOME_IP),
         (kind == _PPPOE, 6, _PPP),
         (ppp & (word == 0xFF03), 2, _PPP),
