@@ -32,6 +32,13 @@ def test_resolver_seen_in_one_direction_may_get_some_large_answers(large, expect
     assert vectors(sent(answer, 499, rate=400)) == expected
 
 
+def test_sampled_resolver_is_no_victim_in_a_second_with_more_large_answers():
+    def answer(n):
+        return udp(53, 32768 + n, (700 if n % 2 else 60) + n * 37 % 400)
+
+    assert not incidents(sent(answer, 499, rate=10, seconds=8), sampling_rate=100)
+
+
 @pytest.mark.parametrize(
     "probe", [lambda n: udp(54321, n + 1, 0), lambda n: tcp(54321, n + 1, FIN)], ids=["udp", "fin"]
 )

@@ -68,7 +68,8 @@ def _could_be_floods(windows: Windows) -> Array:
     # Logs, tunnels and QUIC: varied packets, from senders that keep sending.
     everyday = (value("commonplace") > 0.8) & varied & (seen > _REGULAR * value("sources"))
     # Where a resolver's queries are not seen, its answers are still mostly of ordinary sizes.
-    resolving = (value("reflection") > 0) & (value("commonplace") > 0.6) & varied
+    by_chance = 1.5 / np.sqrt(np.maximum(seen, _LEAST_SEEN))
+    resolving = (value("reflection") > 0) & (value("commonplace") > 0.6 - by_chance) & varied
     resolving &= (value("honest_out") == 0) | (value("sampling") > 0)
     # One host that tries port after port with small packets, too slowly to harm.
     scan = (value("udp") + value("ack") > 0) & (value("sources") == 1)
