@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vedette.training.calibration import calibrate
-from vedette.training.metrics import area_under_curve, grouped_interval, recall_at, threshold_at
+from vedette.training.metrics import area_under_curve, recall_at, threshold_at
 
 values = st.lists(st.integers(-20, 20).map(float), min_size=1, max_size=200).map(np.array)
 RATES = {0.1: 0.3, 0.5: 0.1, 0.8: 0.01}
@@ -26,15 +26,6 @@ def test_area_under_the_curve_counts_pairs(honest, phishing):
     labels = np.repeat([False, True], [len(honest), len(phishing)])
     by_pairs = (np.sign(phishing[:, None] - honest).mean() + 1) / 2
     assert area_under_curve(np.concatenate([honest, phishing]), labels) == pytest.approx(by_pairs)
-
-
-def test_copies_within_a_group_do_not_narrow_the_interval():
-    hits = np.repeat(np.arange(50) % 2 == 0, 20)
-    widths = [
-        np.ptp(grouped_interval(lambda rows: hits[rows].mean(), groups, hits))
-        for groups in (np.repeat(np.arange(50), 20), np.arange(1000))
-    ]
-    assert widths == pytest.approx([0.28, 0.062], rel=0.2)
 
 
 @given(values)

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from vedette.cli import evaluation_tables as wording
 from vedette.cli.extras import needs_extra
+from vedette.cli.progress import tell
 from vedette.cli.report_file import check_target
 from vedette.cli.text import printable
 from vedette.core.bundle import open_bundle
@@ -90,14 +91,10 @@ def _gather(job: Job) -> Iterator[tuple[Outcomes, Answers | None]]:
 def _outcomes(job: Job, data: Path, model: Path | None) -> list[Outcomes]:
     with needs_extra("train"):
         recipe = import_module(f"vedette.training.recipes.{job.detector}.evaluation")
-        found: list[Outcomes] = recipe.outcomes(data, job.split.lower(), model, _tell)
+        found: list[Outcomes] = recipe.outcomes(data, job.split.lower(), model, tell)
     if not found:
         raise DataError(f"{data} has no rows to measure in the split {job.split!r}.")
     return found
-
-
-def _tell(message: str) -> None:
-    typer.echo(printable(message), err=True)
 
 
 def _as_json(job: Job, results: list[Evaluation]) -> str:

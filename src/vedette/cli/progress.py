@@ -1,13 +1,22 @@
-"""A progress bar on standard error, where that is a terminal."""
+"""Progress on standard error: lines, and a bar where that is a terminal."""
 
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Self, TypeVar
 
+import typer
+
+from vedette.cli.text import printable
+
 if TYPE_CHECKING:
     import rich.progress
 
 T = TypeVar("T")
+
+
+def tell(message: str) -> None:
+    """Write one line, which may hold other people's text."""
+    typer.echo(printable(message), err=True)
 
 
 class Progress:

@@ -60,14 +60,8 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
 
             fixed = read_overrides(settings, load_search(module).settings) if settings else {}
             plan = Plan(module, data, out, sampler, trials, fixed, rows, seed, prune)
-            result = study.tune(plan, _tell, url=storage, workers=workers)
+            result = study.tune(plan, tell, url=storage, workers=workers)
         _show(plan, result, detector)
-
-
-def _tell(message: str) -> None:
-    from vedette.cli.text import printable
-
-    typer.echo(printable(message), err=True)
 
 
 def _show(plan: "Plan", result: "Result", detector: str) -> None:

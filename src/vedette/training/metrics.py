@@ -1,6 +1,4 @@
-"""Detection figures, with intervals that respect groups of related rows."""
-
-from collections.abc import Callable
+"""Detection figures."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,25 +29,3 @@ def area_under_curve(scores: Scores, labels: Labels) -> float:
     below = np.searchsorted(honest, scores[labels], "left")
     not_above = np.searchsorted(honest, scores[labels], "right")
     return float(np.mean(below + not_above) / (2 * len(honest)))
-
-
-def grouped_interval(
-    statistic: Callable[[NDArray[np.intp]], float],
-    groups: NDArray[np.intp],
-    labels: Labels,
-    *,
-    resamples: int = 1000,
-    seed: int = 0,
-) -> tuple[float, float]:
-    """The 95% bootstrap interval of a statistic of row numbers; `groups` counts from 0."""
-    random = np.random.default_rng(seed)
-    count, rows = int(groups.max()) + 1, np.arange(len(groups))
-    values: list[float] = []
-    while len(values) < resamples:
-        draws = np.bincount(random.integers(count, size=count), minlength=count)
-        drawn = np.repeat(rows, draws[groups])
-        # A small table can lose a whole class, of which nothing can then be measured.
-        if labels[drawn].any() == labels.any() and labels[drawn].all() == labels.all():
-            values.append(statistic(drawn))
-    low, high = np.nanpercentile(values, [2.5, 97.5])
-    return float(low), float(high)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from vedette.cli.text import printable
+from vedette.cli.progress import tell
 from vedette.core.errors import InputError
 from vedette.core.inputs import cannot_read, open_source
 from vedette.ddos.flows.export import FlowExport, write_tables
@@ -23,19 +23,15 @@ def export(capture: str, out: Path | None) -> int:
         try:
             flows = FlowExport(stack.enter_context(open_source(capture)))
         except (InputError, OSError) as error:
-            _tell(f"{capture}: {error if isinstance(error, InputError) else cannot_read(error)}")
+            tell(f"{capture}: {error if isinstance(error, InputError) else cannot_read(error)}")
             return 1
         if out and out.exists() and capture != "-" and out.samefile(capture):
             raise typer.BadParameter("--out names the capture itself.")
         sink = stack.enter_context(out.open("wb")) if out else sys.stdout.buffer
         rows = write_tables(flows, sink, parquet=bool(out and out.suffix.lower() == ".parquet"))
-    _tell(f"Flows: {rows:,}")
+    tell(f"Flows: {rows:,}")
     if early := flows.ended_early():
-        _tell(f"Too many flows were open at once, so the {early:,} most idle were ended early.")
+        tell(f"Too many flows were open at once, so the {early:,} most idle were ended early.")
     for gap in flows.gaps():
-        _tell(f"Incomplete: {gap.message}")
+        tell(f"Incomplete: {gap.message}")
     return int(bool(flows.gaps()))
-
-
-def _tell(message: str) -> None:
-    typer.echo(printable(message), err=True)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.extras import needs_extra
+from vedette.cli.progress import tell
 from vedette.cli.text import printable
 from vedette.cli.tune import add_tune
 
@@ -52,11 +53,11 @@ def train(
         if model or notes:
             raise typer.BadParameter("The paper preset takes only DATA, --out and --settings.")
         published = read_settings(settings, PaperSettings) if settings else PaperSettings()
-        paper.train(read_material(data, _tell).tables, out, published, _tell)
+        paper.train(read_material(data, tell).tables, out, published, tell)
     else:
         chosen = read_settings(settings, Settings) if settings else Settings()
         words = notes.read_text(encoding="utf-8", errors="replace") if notes else ""
-        recipe.train(read_material(data, _tell), out, chosen, _tell, model, words)
+        recipe.train(read_material(data, tell), out, chosen, tell, model, words)
     typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
 
 
@@ -70,7 +71,3 @@ def samples(
 
     write_samples(out, count, seed)
     typer.echo(f"The captures are in {printable(str(out))}.")
-
-
-def _tell(message: str) -> None:
-    typer.echo(printable(message), err=True)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.extras import needs_extra
+from vedette.cli.progress import tell
 from vedette.cli.tune import add_tune
 
 _LINKS = "Parquet or CSV with the columns url and label, or a folder with urls.parquet."
@@ -59,14 +60,14 @@ def train(
         with needs_extra("pretrained"):
             from vedette.training.recipes.qr.paper import recipe as paper
 
-            paper.train(read_material(data, _tell).seen, out, settings, _tell)
+            paper.train(read_material(data, tell).seen, out, settings, tell)
         typer.echo(f"The bundle is in {printable(str(out))}. Measure it with evaluate --model.")
         return
 
     chosen = read_settings(settings, Settings) if settings else Settings()
     hosts = list(read_lines(str(honest_hosts), MAX_PAYLOAD_CHARACTERS)) if honest_hosts else []
     with needs_extra("train"):
-        material = read_material(data, _tell)
+        material = read_material(data, tell)
         from vedette.training.recipes.qr import recipe
 
         recipe.train(
@@ -77,7 +78,7 @@ def train(
             lists=lists,
             honest_hosts=hosts,
             notes=notes.read_text(encoding="utf-8", errors="replace") if notes else "",
-            tell=_tell,
+            tell=tell,
         )
     typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
 
@@ -100,11 +101,5 @@ def posters(
     with needs_extra("train"):
         from vedette.training.recipes.qr.posters.generator import generate
 
-        generate(read_material(data, _tell), out, count, adversarial, seed, _tell)
+        generate(read_material(data, tell), out, count, adversarial, seed, tell)
     typer.echo(f"The pictures are in {printable(str(out))}.")
-
-
-def _tell(message: str) -> None:
-    from vedette.cli.text import printable
-
-    typer.echo(printable(message), err=True)
