@@ -133,3 +133,12 @@ def test_malformed_outcomes_are_refused():
         replace(outcomes([0.1], [0]), groups=[])
     with pytest.raises(ValueError, match="boolean"):
         replace(outcomes([0.1], [0]), truth=np.zeros(1, int))
+
+
+def test_copies_within_a_group_do_not_narrow_the_interval():
+    scores = np.repeat(np.arange(50) % 2, 20).astype(float)
+    recalls = [
+        measure(outcomes(scores, [True] * 1000, groups)).figures["recall"]
+        for groups in (np.repeat(np.arange(50), 20), np.arange(1000))
+    ]
+    assert [one.high - one.low for one in recalls] == pytest.approx([0.28, 0.062], rel=0.2)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from vedette.cli.progress import tell
+
 if TYPE_CHECKING:
     from vedette.training.tuning.plan import Plan
     from vedette.training.tuning.study import Result
