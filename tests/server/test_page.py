@@ -196,8 +196,11 @@ def test_every_verdict_is_accessible_and_fits(seen, api, scheme, size):
 
 def test_the_keyboard_alone_is_enough(seen):
     page = seen.page
+    # Chromium starts to intercept the dialog only a moment after the first listener is added.
+    page.on("filechooser", lambda _: None)
     page.get_by_role("link", name="API").focus()
     page.keyboard.press("Tab")
+    expect(page.locator("#files")).to_be_focused()
     with page.expect_file_chooser():
         page.keyboard.press("Space")
     page.keyboard.press("Tab")
