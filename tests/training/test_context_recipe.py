@@ -20,6 +20,7 @@ from vedette.training.recipes.qr import evaluation, recipe
 from vedette.training.recipes.qr.context import weights
 from vedette.training.recipes.qr.context.network import Shape
 from vedette.training.recipes.qr.material import Material, read_material
+from vedette.training.recipes.qr.posters.drawing.poster import can_draw
 from vedette.training.recipes.qr.posters.generator import generate
 from vedette.training.recipes.qr.settings import Settings
 from vedette.training.recipes.qr.table import LabelledLink
@@ -49,6 +50,8 @@ def links():
 
 @pytest.fixture(scope="module")
 def posters(links, tmp_path_factory):
+    if not can_draw("ωж"):
+        pytest.skip("homographs need a font with Greek and Cyrillic letters, such as DejaVu")
     folder = tmp_path_factory.mktemp("posters")
     generate(Material(links), folder, count=40, adversarial=1, seed=0, tell=quiet)
     return folder

@@ -94,6 +94,10 @@ def _part(bundle: Bundle, name: str, network: str, keys: Sequence[str]) -> Train
 
 
 def _links_in(material: Material) -> Iterator[LabelledLink]:
-    """Those that came with the texts and pictures, for pairing with other words."""
-    yield from (LabelledLink(t.url, t.phishing, t.split) for t in material.texts if t.url)
-    yield from (LabelledLink(s.sighting.payload, s.phishing, s.split) for s in material.seen)
+    """Those that came with the texts and pictures. They are only paired with other words, and may
+    be few, so each serves both splits."""
+    found = [(text.url, text.phishing, text.split) for text in material.texts if text.url]
+    found += [(row.sighting.payload, row.phishing, row.split) for row in material.seen]
+    for url, phishing, split in found:
+        if split != "test":
+            yield from (LabelledLink(url, phishing, name) for name in ("train", "val"))

@@ -37,7 +37,8 @@ from vedette.training.recipes.qr.texts import LabelledText
 from vedette.training.recipes.qr.trained import Trained, count_sources
 
 _STUDENT_WIDTH, _TEACHER_WIDTH = 64, 96
-_LEAST_ROWS = {"train": 5, "val": 1}
+_SPLITS = ("train", "val")
+_LEAST_ROWS = 5
 _SCENES_PER_ROW = 10
 _REAL_REPEATS = 5
 """Real photos are few beside the drawn ones, and show far more kinds of harmless clutter."""
@@ -63,12 +64,11 @@ class Work:
 
 def check_context(material: Material, lists: Lists) -> None:
     """Refuse material that `train_context` could not learn from, before any work starts."""
-    for split, least in _LEAST_ROWS.items():
-        what = f"The {split} split of the texts and pictures"
-        require_both_labels(_rows_of(material, split), least, what)
+    what = "The train split of the texts and pictures"
+    require_both_labels(_rows_of(material, "train"), _LEAST_ROWS, what)
     if not material.links:
         raise DataError("Texts need links beside them: add a url column, or a table of links.")
-    for split in _LEAST_ROWS:
+    for split in _SPLITS:
         examples.stages_of(split, material, lists)
 
 
@@ -76,8 +76,8 @@ def train_context(
     material: Material, link: Trained, base: Trained, lists: Lists, settings: Settings, work: Work
 ) -> Trained:
     """`material` has links, and every row a split. Test rows are never looked at."""
-    random = {split: Random(f"{settings.seed} {split}") for split in _LEAST_ROWS}
-    seen = {split: [s for s in material.seen if s.split == split] for split in ("train", "val")}
+    random = {split: Random(f"{settings.seed} {split}") for split in _SPLITS}
+    seen = {split: [s for s in material.seen if s.split == split] for split in _SPLITS}
     stages = {split: examples.stages_of(split, material, lists) for split in seen}
     given = len(material.texts) + len(material.seen)
     count = (
@@ -118,7 +118,7 @@ def train_context(
     if not settings.from_scratch:
         # The eye has not changed, and its threshold came from far more codes.
         calibration["covered_from"] = base.manifest["context"]["covered_from"]
-    rows = _rows_of(material, "train", "val")
+    rows = _rows_of(material, *_SPLITS)
     provenance = {
         "shape": asdict(shape),
         "sources": count_sources((row.source, row.phishing) for row in rows),
