@@ -1,7 +1,7 @@
 """The commands that make and measure DDoS bundles."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,6 +10,7 @@ from vedette.cli.evaluate import add_evaluate
 from vedette.cli.extras import needs_extra
 from vedette.cli.progress import tell
 from vedette.cli.text import printable
+from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile
 from vedette.cli.tune import add_tune
 
 _DATA = "CICFlowMeter tables with Label, a captures.csv, or a folder that holds them."
@@ -25,20 +26,11 @@ def add_training(app: typer.Typer) -> None:
 
 def train(
     data: Annotated[list[Path], Argument(metavar="DATA", help=_DATA, exists=True)],
-    out: Annotated[Path, Option(metavar="DIR", help="Where the bundle goes.")],
-    preset: Annotated[
-        Literal["default", "paper"], Option(help="What ships, or the method as published.")
-    ] = "default",
-    model: Annotated[
-        Path | None, Option(metavar="DIR", help="Build on this bundle, not on the shipped one.")
-    ] = None,
-    settings: Annotated[
-        Path | None, Option(metavar="FILE", help="JSON that overrides the recipe's settings.")
-    ] = None,
-    notes: Annotated[
-        Path | None,
-        Option(metavar="FILE", exists=True, dir_okay=False, help="Markdown to add to the card."),
-    ] = None,
+    out: Out,
+    preset: Preset = "default",
+    model: BaseBundle = None,
+    settings: SettingsFile = None,
+    notes: Notes = None,
 ) -> None:
     """Train a bundle. A model for which DATA has nothing is kept. The default preset resumes."""
     from vedette.training.recipes.ddos.material import read_material

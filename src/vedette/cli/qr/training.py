@@ -1,7 +1,7 @@
 """The commands that make and measure QR bundles."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -9,6 +9,7 @@ from typer import Argument, Option
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.extras import needs_extra
 from vedette.cli.progress import tell
+from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile
 from vedette.cli.tune import add_tune
 
 _LINKS = "Parquet or CSV with the columns url and label, or a folder with urls.parquet."
@@ -25,26 +26,17 @@ def add_training(app: typer.Typer) -> None:
 
 def train(
     data: Annotated[list[Path], Argument(metavar="DATA", help=_DATA)],
-    out: Annotated[Path, Option(metavar="DIR", help="Where the bundle goes.")],
-    preset: Annotated[
-        Literal["default", "paper"], Option(help="What ships, or the method as published.")
-    ] = "default",
-    model: Annotated[
-        Path | None, Option(metavar="DIR", help="Build on this bundle, not on the shipped one.")
-    ] = None,
-    settings: Annotated[
-        Path | None, Option(metavar="FILE", help="JSON that overrides the recipe's settings.")
-    ] = None,
+    out: Out,
+    preset: Preset = "default",
+    model: BaseBundle = None,
+    settings: SettingsFile = None,
     lists: Annotated[
         Path | None, Option(metavar="DIR", help="Lists to use in place of the shipped ones.")
     ] = None,
     honest_hosts: Annotated[
         Path | None, Option(metavar="FILE", help="More honest hosts to learn from, one a line.")
     ] = None,
-    notes: Annotated[
-        Path | None,
-        Option(metavar="FILE", exists=True, dir_okay=False, help="Markdown to add to the card."),
-    ] = None,
+    notes: Notes = None,
 ) -> None:
     """Train a bundle. A model for which DATA has nothing is kept. An interrupted run resumes."""
     from vedette.cli.lines import read_lines

@@ -49,26 +49,26 @@ def examine_context(sighting: Sighting, case: Case, knowledge: Knowledge) -> Con
     link = case.destination
     # The address in a contact card or a Wi-Fi name is not what the sign is about.
     if link and not link.allowed and (case.meaning is None or case.meaning.kind == "text"):
-        whole = excerpt(sighting.text, MAX_TEXT_CHARACTERS)
-        text = passage(whole)
-        words, host = plain_words(unmasked(text, knowledge.confusables)), link.address.host
-        more, facts = _compare(text, whole, words, link, knowledge)
+        host = link.address.host
+        words, more, facts = _compare(sighting.text, link, knowledge)
         findings += more
     seen = words or sighting.surroundings
     return Context(findings, view_of(words, host, sighting.surroundings, facts) if seen else None)
 
 
-def _compare(
-    text: str, whole: str, words: str, link: Link, knowledge: Knowledge
-) -> tuple[list[Finding], set[str]]:
+def _compare(seen: str, link: Link, knowledge: Knowledge) -> tuple[str, list[Finding], set[str]]:
+    """The plain words for the network, what the rules found, and the network's facts."""
+    whole = excerpt(seen, MAX_TEXT_CHARACTERS)
+    as_printed = passage(whole)
+    text = unmasked(as_printed, knowledge.confusables)
+    words = plain_words(text)
     address, demands = link.address, demands_of(words)
     checkout = knowledge.is_checkout(address.host)
     hidden = any(finding.code == "qr.destination_hidden" for finding in link.findings)
     short = hidden and address.service not in (Service.FORM, Service.PAGE)
-    differing = check_printed(text, whole, address, knowledge, go_between=checkout or short)
+    differing = check_printed(as_printed, whole, address, knowledge, go_between=checkout or short)
     findings = [differing] if differing else []
 
-    text = unmasked(text, knowledge.confusables)
     brand = voice.speaker(text, knowledge.brands)
     may_be_owned = not hidden and bool(address.well_known or knowledge.brands.owner(address.domain))
     owned = may_be_owned and any(_owns(b, address) for b in voice.named(text, knowledge.brands))
@@ -91,7 +91,7 @@ def _compare(
         "asks_payment": demands.payment,
         "is_urgent": demands.urgent,
     }
-    return findings, {fact for fact, holds in facts.items() if holds}
+    return words, findings, {fact for fact, holds in facts.items() if holds}
 
 
 def _owns(brand: Brand, address: Address) -> bool:

@@ -1,0 +1,21 @@
+"""The options that every detector's `train` shares."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+Out = Annotated[Path, Option(metavar="DIR", help="Where the bundle goes.")]
+Preset = Annotated[
+    Literal["default", "paper"], Option(help="What ships, or the method as published.")
+]
+BaseBundle = Annotated[
+    Path | None, Option(metavar="DIR", help="Build on this bundle, not on the shipped one.")
+]
+SettingsFile = Annotated[
+    Path | None, Option(metavar="FILE", help="JSON that overrides the recipe's settings.")
+]
+Notes = Annotated[
+    Path | None,
+    Option(metavar="FILE", exists=True, dir_okay=False, help="Markdown to add to the card."),
+]
