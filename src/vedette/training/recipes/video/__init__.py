@@ -1,0 +1,1 @@
+"""TMA-Net and its student, trained on labelled clips."""
