@@ -1,0 +1,1 @@
+"""Flag abnormal events in the footage of a fixed camera."""

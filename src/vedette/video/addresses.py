@@ -1,0 +1,28 @@
+"""The addresses of cameras and receivers, which often hold passwords."""
+
+import re
+
+_STREAM = re.compile(r"rtsps?://", re.IGNORECASE)
+# A password may hold @ or /, so everything up to the last @ is taken for the login.
+_LOGIN = re.compile(r"(?<=[a-z]:/)(/?).*@", re.IGNORECASE | re.DOTALL)
+_SECRET = re.compile(
+    r"((?:pass|pwd|pas|token|key|secret|auth|sig)[a-z]*=)[^&]*", re.IGNORECASE | re.DOTALL
+)
+_ADDRESS = re.compile(r"\s*[a-z][a-z0-9+.-]+:/", re.IGNORECASE)
+
+
+def is_stream(source: str) -> bool:
+    """Whether `source` is the address of an RTSP stream."""
+    return bool(_STREAM.match(source))
+
+
+def is_address(source: str) -> bool:
+    """Whether `source` looks like a URL of any kind."""
+    return bool(_ADDRESS.match(source))
+
+
+def shown(source: str) -> str:
+    """`source` without the login and the secret parameters, if it is an address."""
+    if not is_address(source):
+        return source
+    return _SECRET.sub(r"\1***", _LOGIN.sub(r"\1***@", source, count=1))

@@ -1,0 +1,1 @@
+"""From a file, a folder of pictures or a stream to frames."""

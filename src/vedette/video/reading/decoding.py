@@ -1,0 +1,103 @@
+"""From compressed packets to numbered, timed frames."""
+
+from collections.abc import Iterator
+
+from av import FFmpegError, Packet, VideoCodecContext, VideoFrame, VideoStream
+from av.video.reformatter import VideoReformatter
+
+from vedette.core.errors import InputError
+from vedette.video.reading.frames import MAX_PIXELS, USUAL_FPS, Frame, too_many_pixels
+
+VideoPacket = Packet[VideoStream]
+
+DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+_MAX_FPS = 1000
+# A pause this long is a break in the recording, and not a slow frame rate.
+_GAP_SECONDS = 2.0
+
+
+def rate_of(stream: VideoStream) -> float:
+    """Frames a second, as far as the stream tells."""
+    rates = (float(rate) for rate in (stream.average_rate, stream.guessed_rate) if rate)
+    return next((rate for rate in rates if 0 < rate < _MAX_FPS), USUAL_FPS)
+
+
+def decoder_of(stream: VideoStream) -> VideoCodecContext:
+    """The stream's decoder, held to one core and to frames of a sane size."""
+    decoder = stream.codec_context
+    if decoder is None:
+        message = "Its video codec is not known; export it as H.264 or H.265."
+        raise InputError("video.unknown_codec", message)
+    if decoder.width * decoder.height > MAX_PIXELS:
+        raise too_many_pixels()
+    decoder.thread_count = 1
+    decoder.options = dict(DECODER_OPTIONS)
+    return decoder
+
+
+class Sequencer:
+    """Decodes packets in order, and keeps numbers and times true across what is lost."""
+
+    def __init__(self, fps: float, *, stamped: bool = True) -> None:
+        self.damaged = 0
+        self.first_damaged_seconds = 0.0
+        self.count = 0
+        self.seconds = -1 / fps
+        self._step = 1 / fps
+        self._stamped = stamped
+        self._offset: float | None = None
+        self._gap = False
+        self._turns = 0
+        self._converter = VideoReformatter()
+
+    def frames(self, decoder: VideoCodecContext, packet: VideoPacket) -> Iterator[Frame]:
+        """The sound frames that a packet completes."""
+        try:
+            decoded = decoder.decode(packet)
+        except (FFmpegError, EOFError):
+            self.note_damage()
+            self.skip()
+            return
+        if packet.is_corrupt:
+            self.note_damage()
+        for picture in decoded:
+            frame = self._numbered(picture)
+            if picture.is_corrupt:
+                # What the decoder paints over a hole would look like an event.
+                self.note_damage()
+                self._gap = True
+            else:
+                yield frame
+
+    def skip(self, count: int = 1) -> None:
+        """Pass over frames that will not be decoded."""
+        self.count += count
+        self._gap = True
+
+    def resume(self, seconds: float) -> None:
+        """Go on at `seconds`, whatever the clock of the next packets says."""
+        self.seconds, self._offset, self._gap = max(self.seconds, seconds), None, True
+
+    def note_damage(self) -> None:
+        """Count a damaged frame here."""
+        if not self.damaged:
+            self.first_damaged_seconds = max(0.0, self.seconds)
+        self.damaged += 1
+
+    def _numbered(self, picture: VideoFrame) -> Frame:
+        seconds = self._seconds(picture.time)
+        gap = self._gap or seconds - self.seconds > max(_GAP_SECONDS, 3 * self._step)
+        self._turns = round(picture.rotation / 90) % 4 or self._turns
+        frame = Frame(self.count, seconds, picture, gap, self._turns, self._converter)
+        self.count, self.seconds, self._gap = self.count + 1, seconds, False
+        return frame
+
+    def _seconds(self, stamp: float | None) -> float:
+        following = self.seconds + self._step
+        if stamp is None or not self._stamped:
+            return following
+        if self._offset is None or stamp + self._offset < self.seconds - _GAP_SECONDS:
+            # Joined recordings and restarted cameras set their clocks back.
+            self._offset = following - stamp
+        stated = stamp + self._offset
+        return stated if stated > self.seconds else following

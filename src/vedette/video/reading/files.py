@@ -1,0 +1,108 @@
+"""Video files. FFmpeg is handed their bytes, and may open nothing itself."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import av
+from av import VideoStream
+from av.container import InputContainer
+
+from vedette.core.errors import InputError
+from vedette.core.report import Reason
+from vedette.video.reading.decoding import DECODER_OPTIONS, Sequencer, decoder_of, rate_of
+from vedette.video.reading.frames import Footage, Frame
+from vedette.video.wording import clock
+
+# Playlists, concat scripts and SDP name other files and hosts, so only these are read.
+_FORMATS = (
+    "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dhav,ifv,ivf,nut,gif,yuv4mpegpipe,"
+    "h264,hevc,m4v,mpegvideo,obu,mjpeg,mpjpeg,jpeg_pipe"
+)
+_CONFINED = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
+# These carry no times, or only those of decoding, which may differ from the order of showing.
+_UNSTAMPED = frozenset({"avi", "h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe"})
+_SLACK_SECONDS = 0.25
+
+
+class VideoFile(Footage):
+    """The main video track of a file, which is closed with this."""
+
+    def __init__(self, file: BinaryIO, name: str, fps: float | None = None) -> None:
+        self.name = name
+        self._file = file
+        self._container = _opened(file)
+        try:
+            self._stream = _main_track(self._container)
+            self._decoder = decoder_of(self._stream)
+        except InputError:
+            self._container.close()
+            raise
+        self.fps = fps or rate_of(self._stream)
+        self.expected_frames = self._stream.frames or None
+        stamped = fps is None and self._container.format.name not in _UNSTAMPED
+        self._sequencer = Sequencer(self.fps, stamped=stamped)
+        self._cut_short = False
+
+    @property
+    def problems(self) -> tuple[Reason, ...]:
+        found, sequencer = [], self._sequencer
+        if sequencer.damaged:
+            message = (
+                f"The video is damaged, first at {clock(sequencer.first_damaged_seconds)}; "
+                "the damaged frames were not examined."
+            )
+            found.append(Reason("video.damaged", message))
+        if self._cut_short:
+            message = f"The file breaks off at {clock(sequencer.seconds)}, before its stated end."
+            found.append(Reason("video.truncated", message))
+        return tuple(found)
+
+    def __iter__(self) -> Iterator[Frame]:
+        reached = 0.0
+        try:
+            for packet in self._container.demux():
+                stamp = packet.dts if packet.pts is None else packet.pts
+                if stamp is not None and packet.time_base:
+                    end = (stamp + (packet.duration or 0)) * float(packet.time_base)
+                    reached = max(reached, end)
+                if packet.stream_index == self._stream.index:
+                    yield from self._sequencer.frames(self._decoder, packet)
+        except (av.FFmpegError, OSError):
+            self._cut_short = True
+        else:
+            self._cut_short = reached < self._stated_end() - max(_SLACK_SECONDS, 2 / self.fps)
+
+    def _stated_end(self) -> float:
+        container, stream = self._container, self._stream
+        if container.format.name == "avi":
+            # FFmpeg shortens the duration of an AVI to fit the bytes that are left.
+            return stream.frames * float(stream.time_base or 0)
+        if container.duration_estimation_method != "stream":
+            return 0.0
+        return (container.duration or 0) / av.time_base
+
+    def close(self) -> None:
+        self._container.close()
+        self._file.close()
+
+
+def _opened(file: BinaryIO) -> InputContainer:
+    try:
+        return av.open(file, "r", container_options=_CONFINED, options=DECODER_OPTIONS)
+    except (av.FFmpegError, OSError) as error:
+        message = (
+            "This is not a video that can be read: it is of another kind, such as a playlist or "
+            "a picture, or its index is missing, as when a recording was cut off."
+        )
+        raise InputError("video.not_video", message) from error
+
+
+def _main_track(container: InputContainer) -> VideoStream:
+    tracks = [
+        stream
+        for stream in container.streams.video
+        if not stream.disposition & av.stream.Disposition.attached_pic
+    ]
+    if not tracks:
+        raise InputError("video.no_track", "The file holds no video track.")
+    return tracks[0]
