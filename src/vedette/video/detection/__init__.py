@@ -1,0 +1,1 @@
+"""Frames in, scores and events out. Nothing here decodes, waits or prints."""

@@ -1,0 +1,61 @@
+"""Takes the camera's own shake and changes of light out of the step between two frames."""
+
+import cv2
+import numpy as np
+
+from vedette.video.detection.frames import Array
+
+_ANCHOR_GRID = (6, 5)
+_MIN_ANCHORS = 6
+_MIN_SHIFT_PIXELS = 0.08
+_LIGHT_CELL = 8
+_ANCHOR_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
+
+
+def find_anchors(picture: Array) -> Array:
+    """The strongest corner in each cell of a grid, as (n, 2): spread, so most are on scenery."""
+    corners = cv2.cornerMinEigenVal(cv2.pyrDown(picture), 5)[4:-4, 4:-4]
+    across, down = _ANCHOR_GRID
+    height, width = corners.shape[0] // down, corners.shape[1] // across
+    cells = corners[: height * down, : width * across].reshape(down, height, across, width)
+    cells = cells.transpose(0, 2, 1, 3).reshape(down * across, -1)
+    y, x = np.divmod(cells.argmax(axis=1), width)
+    row, column = np.divmod(np.arange(down * across), across)
+    return (2 * (np.column_stack([column * width + x, row * height + y]) + 4)).astype(np.float32)
+
+
+def camera_shift(before: Array, after: Array, anchors: Array) -> Array:
+    """How far the whole picture moved, as (x, y) in pixels."""
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+        before, after, anchors, anchors.copy(), winSize=(16, 16), maxLevel=1, criteria=_ANCHOR_STOP
+    )
+    steps = (moved - anchors)[found.ravel() == 1]
+    if len(steps) >= _MIN_ANCHORS:
+        shift: Array = np.sort(steps, axis=0)[len(steps) // 2]
+        if np.abs(shift).max() >= _MIN_SHIFT_PIXELS:
+            return shift
+    return np.zeros(2, np.float32)
+
+
+def shifted(picture: Array, shift: Array) -> Array:
+    """The picture moved by (x, y) pixels."""
+    if not shift.any():
+        return picture
+    matrix = np.array([[1, 0, shift[0]], [0, 1, shift[1]]], np.float32)
+    return cv2.warpAffine(picture, matrix, picture.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def relit(before: Array, after: Array) -> Array:
+    """`before` in the light of `after`. Light changes over areas wider than people are."""
+    height, width = before.shape
+    cells = (width // _LIGHT_CELL, height // _LIGHT_CELL)
+    old, new = (
+        cv2.resize(picture, cells, interpolation=cv2.INTER_LINEAR).astype(np.float32) + 8
+        for picture in (before, after)
+    )
+    gain = np.clip(128 + 64 * np.log(new / old) / np.log(1.5), 0, 255).round().astype(np.uint8)
+    gain = cv2.medianBlur(gain, 15)
+    if np.abs(gain.astype(int) - 128).max() <= 2:
+        return before
+    factor = cv2.resize(1.5 ** ((gain.astype(np.float32) - 128) / 64), (width, height))
+    return cv2.convertScaleAbs(np.maximum((before + np.float32(8)) * factor - 8, 0))
