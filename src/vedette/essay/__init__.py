@@ -1,0 +1,1 @@
+"""Find essays that are worth a conversation about machine writing."""

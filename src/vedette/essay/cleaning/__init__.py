@@ -1,0 +1,1 @@
+"""The steps from an essay as it was typed to the words that the model sees."""
