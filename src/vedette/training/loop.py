@@ -65,19 +65,19 @@ def fit(
     network: nn.Module,
     task: Task,
     schedule: Schedule,
-    checkpoint: Path,
+    checkpoint: Path | None,
     on_epoch: Callable[[Epoch], None],
 ) -> list[Epoch]:
     """Train `network` in place, on a GPU if there is one; it ends on the CPU, at its best epoch.
 
-    If `checkpoint` exists, training goes on from it.
+    If `checkpoint` exists, training goes on from it. With None, nothing is saved.
     """
     accelerator = Accelerator()
     network.to(accelerator.device)
     optimizer = _optimizer(network.parameters(), schedule)
     history: list[Epoch] = []
     best = _copy_weights(network)
-    if checkpoint.exists():
+    if checkpoint and checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
@@ -94,16 +94,10 @@ def fit(
         if all(epoch.validation >= earlier.validation for earlier in history):
             best = _copy_weights(network)
         history.append(epoch)
-        state = {
-            "network": network.state_dict(),
-            "optimizer": optimizer.state_dict(),
-            "best": best,
-            "history": [(e.number, e.loss, e.validation) for e in history],
-        }
-        checkpoint.parent.mkdir(parents=True, exist_ok=True)
-        # Renaming is atomic, so a kill never leaves half a checkpoint.
-        torch.save(state, partial := checkpoint.with_suffix(".partial"))
-        partial.replace(checkpoint)
+        if checkpoint:
+            state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
+            rows = [(e.number, e.loss, e.validation) for e in history]
+            _save(state | {"best": best, "history": rows}, checkpoint)
         on_epoch(epoch)
 
     network.load_state_dict(best)
@@ -114,6 +108,13 @@ def fit(
 def mixed_precision(device: torch.device) -> torch.autocast:
     """A context that computes in bfloat16, where the device is fast at it."""
     return torch.autocast(device.type, torch.bfloat16, enabled=_has_fast_bfloat16(device))
+
+
+def _save(state: Mapping[str, object], checkpoint: Path) -> None:
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    # Renaming is atomic, so a kill never leaves half a checkpoint.
+    torch.save(state, partial := checkpoint.with_suffix(".partial"))
+    partial.replace(checkpoint)
 
 
 def _train_epoch(
