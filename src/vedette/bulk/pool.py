@@ -1,30 +1,45 @@
 """Worker processes in which a crash or a hang costs one input, not the batch."""
 
-import multiprocessing
 import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, TypeVar
+from functools import partial
+from heapq import heappop, heappush
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from vedette.core.errors import VedetteError
-from vedette.core.inputs import Input
 from vedette.core.report import Reason
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 R = TypeVar("R")
-T = TypeVar("T", bound=Input)
+T = TypeVar("T", bound="Named")
 
 GRACE_SECONDS = 10
 """A worker that keeps to its time limit still has to finish a page and judge what it found."""
 
-_MAX_RESULTS_HELD = 1000
-"""How far the other workers may run ahead of a slow input."""
+_MAX_AHEAD = 1000
+"""How many inputs each worker may run ahead of a slow one."""
+_TURN_SECONDS = 0.1
+"""After this long a worker answers, and hands back the inputs that it has not begun."""
+_MAX_CHUNK, _MAX_CHUNK_BYTES = 256, 1 << 20
 
 # Forking saves each worker its imports, and is safe only on Linux and without threads.
-_CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+_QUICK_START = "fork" if sys.platform == "linux" else "spawn"
+
+
+class Named(Protocol):
+    """Whatever a worker is handed."""
+
+    @property
+    def name(self) -> str:
+        """What a failure is reported under."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +62,11 @@ class Worker(Generic[T, R]):
     is slower, but safe beside threads and open sockets.
     """
 
-    def __init__(self, job: Callable[[T], R], siblings: list[Connection] | None = None) -> None:
-        context = multiprocessing.get_context("spawn") if siblings is None else _CONTEXT
+    def __init__(self, job: Callable[[T], R], siblings: "list[Connection] | None" = None) -> None:
+        # A run over one small file starts no worker, and takes little longer than this import.
+        import multiprocessing
+
+        context: Any = multiprocessing.get_context("spawn" if siblings is None else _QUICK_START)
         self.connection: Connection
         self.connection, theirs = context.Pipe()
         ours = [] if siblings is None else [self.connection, *siblings]
@@ -94,7 +112,7 @@ class Worker(Generic[T, R]):
 
 
 def _serve(
-    job: Callable[[Input], object], connection: Connection, others: list[Connection]
+    job: Callable[[Any], object], connection: "Connection", others: "list[Connection]"
 ) -> None:
     # With the parent's ends closed here, its death ends this loop.
     for other in others:
@@ -107,7 +125,7 @@ def _serve(
         return
 
 
-def _attempt(job: Callable[[Input], object], item: Input) -> object:
+def _attempt(job: Callable[[T], R], item: T) -> R | Failure | VedetteError:
     try:
         return job(item)
     except VedetteError as error:
@@ -117,64 +135,145 @@ def _attempt(job: Callable[[Input], object], item: Input) -> object:
         return Failure(item.name, Reason("input.crashed", message))
 
 
-class _Pool(Generic[R]):
-    """Starts workers as they are needed, and replaces those that fail."""
+@dataclass(frozen=True)
+class _Chunk(Generic[T]):
+    """Consecutive inputs, which travel together because a message costs more than a small file."""
 
-    def __init__(self, job: Callable[[Input], R], seconds: float) -> None:
-        self._job, self._seconds = job, seconds
-        self._idle: list[Worker[Input, R]] = []
-        self.busy: list[Worker[Input, R]] = []
+    items: list[T]
 
-    def submit(self, index: int, item: Input) -> None:
-        siblings = [worker.connection for worker in self.busy]
-        worker = self._idle.pop() if self._idle else Worker(self._job, siblings)
-        self.busy.append(worker)
-        worker.start(index, item, self._seconds)
+    @property
+    def name(self) -> str:
+        return self.items[0].name
 
-    def collect(self) -> dict[int, R | Failure]:
-        """Wait until a worker finishes or runs out of time."""
-        patience = min(worker.deadline for worker in self.busy) - time.monotonic()
-        ready = wait([worker.connection for worker in self.busy], min(max(patience, 0), 3600))
-        results: dict[int, R | Failure] = {}
-        for worker in list(self.busy):
-            if worker.connection in ready:
-                results[worker.index] = worker.result()
-            elif worker.deadline <= time.monotonic():
-                results[worker.index] = worker.overdue()
-            else:
-                continue
-            self.busy.remove(worker)
-            if isinstance(results[worker.index], Failure):
-                worker.stop()
-            else:
-                self._idle.append(worker)
-        return results
+
+def _work_through(job: Callable[[T], R], chunk: _Chunk[T]) -> tuple[list[R | Failure], float]:
+    """The results for as much of a chunk as one turn allows, and the seconds that they took."""
+    began = time.monotonic()
+    results: list[R | Failure] = []
+    for item in chunk.items:
+        if isinstance(result := _attempt(job, item), VedetteError):
+            raise result
+        results.append(result)
+        if isinstance(result, Failure) or time.monotonic() - began > _TURN_SECONDS:
+            break
+    return results, time.monotonic() - began
+
+
+class Pool(Generic[T, R]):
+    """Starts workers as they are needed, and replaces those that fail.
+
+    Each input has `seconds`. With `fresh`, workers are not forked, which is safe beside threads.
+    """
+
+    def __init__(
+        self, job: Callable[[T], R], *, workers: int, seconds: float, fresh: bool = False
+    ) -> None:
+        self._job, self._size, self._fresh = partial(_work_through, job), workers, fresh
+        self._seconds = seconds + _TURN_SECONDS
+        self._idle: list[Worker[_Chunk[T], tuple[list[R | Failure], float]]] = []
+        self._busy: dict[Worker[_Chunk[T], tuple[list[R | Failure], float]], list[T]] = {}
+        self._returned: list[tuple[int, list[T]]] = []
+        """A heap of inputs that were handed out and not done, by the first one's index."""
+        self._chunk_size = 1
+
+    def map(self, inputs: Iterable[T]) -> Iterator[list[R | Failure]]:
+        """`job` of each input, in input order, in lists of those that are ready together."""
+        source = iter(inputs)
+        finished: dict[int, list[R | Failure]] = {}
+        taken = due = 0
+        while True:
+            ready: list[R | Failure] = []
+            while due + len(ready) in finished:
+                ready += finished.pop(due + len(ready))
+            due += len(ready)
+            while len(self._busy) < self._size:
+                if self._returned:
+                    self._submit(*self._next_returned())
+                elif taken - due < _MAX_AHEAD * self._size and (items := self._take(source)):
+                    self._submit(taken, items)
+                    taken += len(items)
+                else:
+                    break
+            if ready:
+                yield ready
+            if not self._busy:
+                return
+            finished |= self._collect()
 
     def close(self) -> None:
-        for worker in self._idle + self.busy:
+        """Stop every worker, whatever it is doing."""
+        for worker in (*self._idle, *self._busy):
             worker.stop()
+
+    def _take(self, source: Iterator[T]) -> list[T]:
+        items, size = [], 0
+        for item in islice(source, self._chunk_size):
+            items.append(item)
+            content = getattr(item, "content", None)
+            size += len(content) if isinstance(content, bytes) else 0
+            if size > _MAX_CHUNK_BYTES:
+                break
+        return items
+
+    def _next_returned(self) -> tuple[int, list[T]]:
+        index, items = heappop(self._returned)
+        if rest := items[self._chunk_size :]:
+            heappush(self._returned, (index + self._chunk_size, rest))
+        return index, items[: self._chunk_size]
+
+    def _submit(self, index: int, items: list[T]) -> None:
+        siblings = None if self._fresh else [worker.connection for worker in self._busy]
+        worker = self._idle.pop() if self._idle else Worker(self._job, siblings)
+        self._busy[worker] = items
+        worker.start(index, _Chunk(items), self._seconds)
+
+    def _collect(self) -> dict[int, list[R | Failure]]:
+        """Wait until a worker finishes its turn or runs out of time."""
+        from multiprocessing.connection import wait
+
+        patience = min(worker.deadline for worker in self._busy) - time.monotonic()
+        ready = wait([worker.connection for worker in self._busy], min(max(patience, 0), 3600))
+        finished = {}
+        for worker, items in list(self._busy.items()):
+            if worker.connection in ready:
+                turn = worker.result()
+            elif worker.deadline <= time.monotonic():
+                turn = worker.overdue()
+            else:
+                continue
+            del self._busy[worker]
+            results = self._settle(worker.index, items, turn)
+            if results:
+                finished[worker.index] = results
+            if results and not isinstance(results[-1], Failure):
+                self._idle.append(worker)
+            else:
+                worker.stop()
+        return finished
+
+    def _settle(
+        self, index: int, items: list[T], turn: tuple[list[R | Failure], float] | Failure
+    ) -> list[R | Failure]:
+        """A turn's results. Inputs without one go back in line."""
+        if isinstance(turn, Failure):
+            if len(items) == 1:
+                return [turn]
+            # Only alone does each show whether it was to blame.
+            for at, item in enumerate(items, start=index):
+                heappush(self._returned, (at, [item]))
+            return []
+        results, seconds = turn
+        if rest := items[len(results) :]:
+            heappush(self._returned, (index + len(results), rest))
+        fitting = int(len(results) * _TURN_SECONDS / 2 / max(seconds, 1e-6))
+        self._chunk_size = max(1, min(fitting, 4 * self._chunk_size, _MAX_CHUNK))
+        return results
 
 
 def run_isolated(
-    job: Callable[[Input], R], inputs: Iterable[Input], *, workers: int, seconds: float
+    job: Callable[[T], R], inputs: Iterable[T], *, workers: int, seconds: float
 ) -> Generator[R | Failure, None, None]:
     """`job` of each input, in input order. A `VedetteError` from it ends the batch."""
-    pool = _Pool(job, seconds)
-    numbered = enumerate(inputs)
-    finished: dict[int, R | Failure] = {}
-    due = 0
-    try:
-        while True:
-            while len(pool.busy) < workers and len(finished) < _MAX_RESULTS_HELD:
-                if (task := next(numbered, None)) is None:
-                    break
-                pool.submit(*task)
-            if pool.busy:
-                finished |= pool.collect()
-            elif not finished:
-                return
-            while due in finished:
-                yield finished.pop(due)
-                due += 1
-    finally:
-        pool.close()
+    with closing(Pool(job, workers=workers, seconds=seconds)) as pool:
+        for ready in pool.map(inputs):
+            yield from ready

@@ -14,6 +14,7 @@ Paths = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Write one line of JSON for each input.")]
 Csv = Annotated[bool, Option("--csv", help="Write a table, with secrets masked.")]
+Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a self-contained report.")]
 Model = Annotated[
     Path | None, Option(metavar="DIR", help="Use this bundle in place of the shipped one.")
 ]

@@ -1,8 +1,10 @@
 """Progress on standard error: lines, and a bar where that is a terminal."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Self, TypeVar
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self
 
 import typer
 
@@ -11,7 +13,7 @@ from vedette.cli.text import printable
 if TYPE_CHECKING:
     import rich.progress
 
-T = TypeVar("T")
+_REDRAW_SECONDS = 0.2
 
 
 def tell(message: str) -> None:
@@ -24,6 +26,7 @@ class Progress:
 
     def __init__(self, total: int) -> None:
         self._bar: rich.progress.Progress | None = None
+        self._drawn = 0.0
         if total > 1 and sys.stderr.isatty():
             from rich import progress
             from rich.console import Console
@@ -50,18 +53,20 @@ class Progress:
         if self._bar:
             self._bar.stop()
 
-    def counted(self, files: Iterable[T]) -> Iterator[T]:
-        """Advance the bar as each file is used up."""
-        for file in files:
-            yield file
-            if self._bar:
-                self._bar.advance(self._task)
+    def reach(self, files: int) -> None:
+        """Show that this many files are done."""
+        if self._bar:
+            self._bar.update(self._task, completed=files)
+            if time.monotonic() - self._drawn > _REDRAW_SECONDS:
+                self._bar.refresh()
+                self._drawn = time.monotonic()
 
-    def around(self, results: Iterable[T]) -> Iterator[T]:
-        """Take the bar off the screen while each result is printed."""
-        for result in results:
-            if self._bar:
-                self._bar.stop()
-            yield result
-            if self._bar:
-                self._bar.start()
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Take the bar off the screen while results are printed there."""
+        bar = self._bar if sys.stdout.isatty() else None
+        if bar:
+            bar.stop()
+        yield
+        if bar:
+            bar.start()

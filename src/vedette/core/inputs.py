@@ -2,9 +2,11 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from io import BufferedReader
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +15,7 @@ from vedette.core.errors import InputError
 StrPath = str | os.PathLike[str]
 
 _CHUNK_BYTES = 1 << 20
+_NAMES_IN_MEMORY = 5000
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def open_source(path: str) -> BufferedReader:
 
 def _open(path: StrPath) -> BufferedReader:
     try:
-        return Path(path).open("rb")
+        return open(path, "rb")  # noqa: PTH123 - a Path costs as much as a small file
     except ValueError as error:
         # No file has a name with a null in it.
         raise FileNotFoundError from error
@@ -69,39 +72,73 @@ def read_file(path: StrPath, max_bytes: int) -> Input:
         return Input(os.fspath(path), cannot_read(error))
 
 
-def walk(paths: Iterable[StrPath]) -> Iterator[str | Input]:
-    """Each named file and every file below each folder, in order; an `Input` for each failure."""
+def walk(
+    paths: Iterable[StrPath], belongs_to_folder: Callable[[str], bool] | None = None
+) -> Iterator[str | Input]:
+    """Each named file and every file below each folder, in order; an `Input` for each failure.
+
+    Files whose names `belongs_to_folder` accepts are given as one: their folder.
+    """
     for path in (os.fspath(given) for given in paths):
         if path == "-" or not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a long name
             yield path
             continue
         empty = True
-        for found in _below(path, frozenset()):
+        for found in _below(path, frozenset(), belongs_to_folder):
             empty = False
             yield found
         if empty:
             yield Input(path, InputError("input.empty", "The folder holds no files."))
 
 
-def _below(folder: str, ancestors: frozenset[Path]) -> Iterator[str | Input]:
+def _below(
+    folder: str, ancestors: frozenset[Path], belongs: Callable[[str], bool] | None
+) -> Iterator[str | Input]:
     real = Path(folder).resolve()
     if real in ancestors:
         return
     try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        entries = _sorted_entries(folder)
     except OSError as error:
         yield Input(folder, cannot_read(error))
         return
-    for entry in entries:
+    prefix, folder_given = os.path.join(folder, ""), False  # noqa: PTH118 - keeps the user's spelling
+    for name, plain in entries:
+        path = prefix + name
         try:
-            mode = entry.stat().st_mode
+            mode = stat.S_IFREG if plain else Path(path).stat().st_mode
         except OSError as error:
-            yield Input(entry.path, cannot_read(error))
+            yield Input(path, cannot_read(error))
             continue
         if stat.S_ISDIR(mode):
-            yield from _below(entry.path, ancestors | {real})
-        elif stat.S_ISREG(mode):
-            yield entry.path
-        else:
+            yield from _below(path, ancestors | {real}, belongs)
+        elif not stat.S_ISREG(mode):
             # Opening a pipe or a device could wait for ever.
-            yield Input(entry.path, InputError("input.cannot_open", "It is not a regular file."))
+            yield Input(path, InputError("input.cannot_open", "It is not a regular file."))
+        elif not (belongs and belongs(name)):
+            yield path
+        elif not folder_given:
+            folder_given = True
+            yield folder
+
+
+def _sorted_entries(folder: str) -> Iterable[tuple[str, bool]]:
+    """Each name in a folder, and whether it is a plain file. A long list is sorted on disk."""
+    with os.scandir(folder) as listing:
+        entries = ((entry.name, entry.is_file(follow_symlinks=False)) for entry in listing)
+        first = list(islice(entries, _NAMES_IN_MEMORY))
+        if len(first) < _NAMES_IN_MEMORY:
+            return sorted(first)
+        import sqlite3
+
+        scratch = sqlite3.connect("")
+        scratch.execute("CREATE TABLE entries (name, plain)")
+        rows = ((os.fsencode(name), plain) for name, plain in chain(first, entries))
+        scratch.executemany("INSERT INTO entries VALUES (?, ?)", rows)
+
+    def in_order() -> Iterator[tuple[str, bool]]:
+        with closing(scratch):
+            for name, plain in scratch.execute("SELECT name, plain FROM entries ORDER BY name"):
+                yield os.fsdecode(name), plain
+
+    return in_order()

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli import options
+from vedette.cli.batch import Batch, batch_command
 from vedette.cli.ddos.training import add_training
 from vedette.ddos.results import MAX_SAMPLING_RATE
 
@@ -14,12 +15,10 @@ app = typer.Typer(no_args_is_help=True, help="Find DDoS attacks in captures and 
 
 
 @app.command()
+@batch_command
 def scan(
-    paths: options.Paths,
-    json: options.Json = False,
-    html: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write a self-contained report.")
-    ] = None,
+    batch: Batch,
+    html: options.Html = None,
     flows: Annotated[
         bool, Option("--flows", help="Add a score for each row of a table to the JSON.")
     ] = False,
@@ -28,17 +27,15 @@ def scan(
         Option(min=1, max=MAX_SAMPLING_RATE, metavar="N", help="The input counts one packet in N."),
     ] = 1,
     model: options.Model = None,
-    workers: options.Workers = None,
 ) -> None:
     """List the attacks in pcap, pcapng, CICFlowMeter, Zeek and nfdump files.
 
     From a pipe, such as `tcpdump -U -s 128 -w - | vedette ddos scan -`, each attack is also
     announced as it begins. Rules are printed, never applied.
     """
-    from vedette.cli.ddos import batch
+    from vedette.cli.ddos import scanning
 
-    job = batch.Job(model, flows, sampling_rate)
-    raise typer.Exit(batch.run(job, paths, json=json, html=html, workers=workers))
+    scanning.run(batch, scanning.DdosJob(flows, sampling_rate, model=model), html)
 
 
 @app.command()

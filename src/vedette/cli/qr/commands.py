@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli import options
+from vedette.cli.batch import Batch, batch_command
 from vedette.cli.qr import lists
 from vedette.cli.qr.training import add_training
 from vedette.core.limits import DEFAULT_LIMITS
@@ -29,16 +30,14 @@ Online = Annotated[
 
 
 @app.command()
+@batch_command
 def scan(
     context: typer.Context,
-    paths: options.Paths,
-    json: options.Json = False,
+    batch: Batch,
     csv: options.Csv = False,
     ecs: Ecs = False,
     stix: Stix = False,
-    html: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write a self-contained report.")
-    ] = None,
+    html: options.Html = None,
     annotate: Annotated[
         Path | None, Option(metavar="DIR", help="Save the pictures with their codes outlined.")
     ] = None,
@@ -46,7 +45,6 @@ def scan(
     no_cache: NoCache = False,
     model: options.Model = None,
     passwords: options.Passwords = None,
-    workers: options.Workers = None,
     max_bytes: options.MaxBytes = DEFAULT_LIMITS.max_bytes,
     max_pixels: options.MaxPixels = DEFAULT_LIMITS.max_pixels,
     max_pages: options.MaxPages = DEFAULT_LIMITS.max_pages,
@@ -56,11 +54,11 @@ def scan(
     max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
 ) -> None:
     """Judge every code in pictures, documents and mail."""
-    from vedette.cli.qr import batch, output
+    from vedette.cli.qr import output, scanning
 
     limits = options.limits(context)
-    form = output.choose_form(json=json, csv=csv, ecs=ecs, stix=stix)
-    job = batch.Job(
+    form = output.choose_form(json=batch.json, csv=csv, ecs=ecs, stix=stix)
+    job = scanning.QrJob(
         limits,
         passwords or [],
         judge=True,
@@ -70,17 +68,16 @@ def scan(
         cache=not no_cache,
         online=online,
     )
-    raise typer.Exit(batch.run(job, paths, form, workers))
+    scanning.run(batch, job, form)
 
 
 @app.command()
+@batch_command
 def decode(
     context: typer.Context,
-    paths: options.Paths,
-    json: options.Json = False,
+    batch: Batch,
     csv: options.Csv = False,
     passwords: options.Passwords = None,
-    workers: options.Workers = None,
     max_bytes: options.MaxBytes = DEFAULT_LIMITS.max_bytes,
     max_pixels: options.MaxPixels = DEFAULT_LIMITS.max_pixels,
     max_pages: options.MaxPages = DEFAULT_LIMITS.max_pages,
@@ -90,13 +87,11 @@ def decode(
     max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
 ) -> None:
     """Find and decode codes, without judging them."""
-    from vedette.cli.qr import batch, output
+    from vedette.cli.qr import output, scanning
 
     limits = options.limits(context)
-    form = output.choose_form(json=json, csv=csv)
-    raise typer.Exit(
-        batch.run(batch.Job(limits, passwords or [], judge=False), paths, form, workers)
-    )
+    form = output.choose_form(json=batch.json, csv=csv)
+    scanning.run(batch, scanning.QrJob(limits, passwords or [], judge=False), form)
 
 
 @app.command()
@@ -123,6 +118,7 @@ def check(
         raise typer.BadParameter("Give a payload, or --from FILE.")
     from itertools import chain
 
+    from vedette.cli.batch.ending import finish
     from vedette.cli.lines import read_lines
     from vedette.cli.qr import output
     from vedette.qr.checker import Checker
@@ -136,10 +132,10 @@ def check(
     if source is not None:
         given.append(read_lines(source, MAX_PAYLOAD_CHARACTERS))
     reports = Checker(model, online=online).check_many(chain(*given), text)
-    tally = output.write(reports, form, typed=True)
+    tally = output.write_typed(reports, form)
     if not tally.total:
         raise typer.BadParameter("The list holds no payloads.")
-    raise typer.Exit(output.finish(tally))
+    raise typer.Exit(finish(tally))
 
 
 @app.command("filter")

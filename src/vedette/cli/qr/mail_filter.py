@@ -17,7 +17,7 @@ from vedette.cli.qr.stamp import (
     without_separator,
 )
 from vedette.core.errors import InputError, VedetteError
-from vedette.core.inputs import Input, open_source, too_large
+from vedette.core.inputs import open_source, too_large
 from vedette.core.limits import Limits
 
 Scan = Callable[[bytes], Mapping[str, Any]]
@@ -35,12 +35,16 @@ def here(
     """A scan in a process of its own, which may crash or hang."""
 
     def scan(message: bytes) -> Mapping[str, Any]:
-        from vedette.bulk.pool import run_isolated
-        from vedette.cli.qr.batch import Job, outcome_of
+        from vedette.bulk.job import Source
+        from vedette.bulk.pool import Failure, run_isolated
+        from vedette.cli.qr.scanning import QrJob
 
-        job = Job(limits, passwords, judge=True, model=model, cache=cache, online=online)
-        [result] = run_isolated(job, [Input("mail", message)], workers=1, seconds=job.seconds)
-        return outcome_of(result).report.to_dict()
+        job = QrJob(limits, passwords, judge=True, model=model, cache=cache, online=online)
+        mail = Source("mail", content=message)
+        [result] = run_isolated(job.report, [mail], workers=1, seconds=job.seconds)
+        if isinstance(result, Failure):
+            result = job.unreadable(result.name, result.cause)
+        return result.to_dict()
 
     return scan
 

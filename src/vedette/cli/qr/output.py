@@ -1,8 +1,7 @@
-"""Writes reports in the chosen form, and sums them up."""
+"""Writes reports in the chosen form."""
 
 import csv
 import io
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -10,14 +9,13 @@ from enum import Enum, auto
 
 import typer
 
-from vedette.cli.qr.wording import AnyReport, Tally, input_reasons
+from vedette.bulk.tally import Tally
+from vedette.cli.batch.ending import reader_may_leave
+from vedette.cli.qr.wording import HEADLINES, AnyReport, headline, input_reasons
 from vedette.cli.text import cell
-from vedette.core.report import exit_code
 from vedette.qr.judging.secrets import mask_secrets
 from vedette.qr.results import Code
 
-_PIPE_CLOSED = 141
-"""What a shell reports for a program that SIGPIPE ended."""
 _COLUMNS = (
     *("input", "sha256", "status", "input_label"),
     *("place", "label", "score", "kind", "host", "domain", "payload", "reasons"),
@@ -42,33 +40,18 @@ def choose_form(**options: bool) -> Form:
     return Form[chosen[0].upper()] if chosen else Form.TERMINAL
 
 
-def write(reports: Iterable[AnyReport], form: Form, *, typed: bool) -> Tally:
-    """Write each report as it comes. The inputs are payloads if `typed`, else files."""
-    tally = Tally()
-    try:
-        with _document(form, typed=typed) as write_one:
-            for report in reports:
-                write_one(report)
-                tally.add(report)
-                if not typed:
-                    sys.stdout.flush()
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # As after `| head`. Python would complain once more as it flushes on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(_PIPE_CLOSED) from None
+def write_typed(reports: Iterable[AnyReport], form: Form) -> Tally:
+    """Write the report on each payload as it comes."""
+    tally = Tally(HEADLINES)
+    with reader_may_leave(), document(form, typed=True) as write_one:
+        for report in reports:
+            write_one(report)
+            tally.add(headline(report), report.status, report.level)
     return tally
 
 
-def finish(tally: Tally) -> int:
-    """Sum a batch up on standard error, and return the exit code."""
-    if tally.total > 1:
-        counts = ", ".join(f"{count:,} {word}" for word, count in tally.worst_first())
-        typer.echo(f"{tally.total:,} inputs: {counts}", err=True)
-    return exit_code(tally.outcomes)
-
-
-def _document(form: Form, *, typed: bool) -> AbstractContextManager[Callable[[AnyReport], object]]:
+def document(form: Form, *, typed: bool) -> AbstractContextManager[Callable[[AnyReport], object]]:
+    """What writes reports to standard output. The inputs are payloads if `typed`, else files."""
     if form is Form.STIX:
         from vedette.cli.qr.stix import bundle
 

@@ -8,9 +8,10 @@ from html import escape
 from pathlib import Path
 from typing import IO, Self
 
+from vedette.bulk.tally import Tally
 from vedette.cli.qr.wording import (
+    HEADLINES,
     AnyReport,
-    Tally,
     harmless,
     headline,
     input_reasons,
@@ -38,16 +39,16 @@ class Page:
 
     def __init__(self, path: Path) -> None:
         self._file = open_target(path)
-        self._tally = Tally()
+        self._tally = Tally(HEADLINES)
         self._sections: dict[str, IO[str]] = {}
 
     def __enter__(self) -> Self:
         return self
 
-    def add(self, report: AnyReport, previews: Sequence[bytes]) -> None:
+    def add(self, report: AnyReport, *previews: bytes) -> None:
         """Put one input on the page."""
         word = headline(report)
-        self._tally.add(report)
+        self._tally.add(word, report.status, report.level)
         if word not in self._sections:
             self._sections[word] = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115 - closed on exit
         self._sections[word].write(_card(report, previews))

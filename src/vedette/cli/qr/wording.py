@@ -1,15 +1,15 @@
 """What a person is told about a report, in the terminal and on the page alike."""
 
-from collections import Counter
-from dataclasses import dataclass, field
-
 from vedette.cli.text import defang, printable, shortened
-from vedette.core.report import Level, Reason, Status
+from vedette.core.report import Reason, Status
 from vedette.qr.judging.secrets import has_secret, mask_secrets
 from vedette.qr.judging.verdict import Label
 from vedette.qr.results import Code, DecodeReport, ScanReport
 
 AnyReport = ScanReport | DecodeReport
+
+HEADLINES = tuple("BLOCK WARNING UNREADABLE INCOMPLETE UNVERIFIED DECODED SAFE NO_CODE".split())
+"""Worst first."""
 
 _MAX_PAYLOAD_SHOWN = 400
 _MAX_WORDS_SHOWN = 200
@@ -22,29 +22,6 @@ def headline(report: AnyReport) -> str:
     if report.status is Status.INCOMPLETE and report.label == Label.UNVERIFIED:
         return "INCOMPLETE"
     return "DECODED" if report.details.codes and report.score is None else str(report.label)
-
-
-@dataclass
-class Tally:
-    """How many inputs ended in each way."""
-
-    headlines: Counter[str] = field(default_factory=Counter)
-    outcomes: set[tuple[Status, Level]] = field(default_factory=set)
-
-    @property
-    def total(self) -> int:
-        """All inputs."""
-        return self.headlines.total()
-
-    def add(self, report: AnyReport) -> None:
-        """Count one report."""
-        self.headlines[headline(report)] += 1
-        self.outcomes.add((report.status, report.level))
-
-    def worst_first(self) -> list[tuple[str, int]]:
-        """Each headline that occurred, with its count."""
-        order = "BLOCK WARNING UNREADABLE INCOMPLETE UNVERIFIED DECODED SAFE NO_CODE".split()
-        return [(word, self.headlines[word]) for word in order if self.headlines[word]]
 
 
 def input_reasons(report: AnyReport) -> list[Reason]:

@@ -1,0 +1,80 @@
+"""From a job and an input to what the process that writes the results needs of them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from vedette.bulk.job import Illustrated, Job, Source
+from vedette.core.errors import InputError
+from vedette.core.inputs import Input, cannot_read
+from vedette.core.report import Level, Reason, Report, Status
+
+
+class Record(NamedTuple):
+    """One report, as a line of JSON or as an object or both."""
+
+    word: str
+    status: Status
+    level: Level
+    line: str
+    report: Report[Any] | None
+    extras: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """Runs a job. JSON is written here, in the workers, and objects travel only if wanted."""
+
+    job: Job[Any]
+    lines: bool
+    objects: bool
+
+    def __call__(self, part: Source) -> list[Record]:
+        records = []
+        try:
+            if isinstance(part.content, InputError):
+                raise part.content
+            for result in self.job.scan(part):
+                records.append(self.record(result))
+        except (InputError, OSError) as error:
+            cause = _cause(error)
+            records += self.unreadable(part.name, Reason(cause.code, cause.message))
+        return records
+
+    def unreadable(self, name: str, cause: Reason) -> list[Record]:
+        """What stands for an input that gave nothing itself."""
+        return [self.record(self.job.unreadable(name, cause))]
+
+    def record(self, result: Report[Any] | Illustrated[Any]) -> Record:
+        """One result, in the wanted forms."""
+        both = result if isinstance(result, Illustrated) else None
+        report = result.report if isinstance(result, Illustrated) else result
+        return Record(
+            self.job.headline(report),
+            report.status,
+            report.level,
+            report.to_json() if self.lines else "",
+            report if self.objects else None,
+            both.extras if both else (),
+        )
+
+
+def sources(found: Iterable[str | Input]) -> Iterator[Source]:
+    """What `walk` gives, as sources."""
+    return (Source(f, f) if isinstance(f, str) else Source(f.name, "", f.content) for f in found)
+
+
+def parts_of(job: Job[Any], file: Source) -> Iterator[Source]:
+    """The inputs that a file holds, usually just itself."""
+    if file.content is not None:
+        yield file
+        return
+    try:
+        for part in job.split(file):
+            yield part if isinstance(part, Source) else Source(part.name, "", part.content)
+    except (InputError, OSError) as error:
+        yield Source(file.name, "", _cause(error))
+
+
+def _cause(error: InputError | OSError) -> InputError:
+    return error if isinstance(error, InputError) else cannot_read(error)
