@@ -1,0 +1,104 @@
+"""The fits behind `benchmarks.video.tma`: each model, on each split, with each seed."""
+
+import json
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache, partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from vedette.training.recipes.video import fitting
+from vedette.training.recipes.video.examples import Examples, split
+from vedette.training.recipes.video.settings import PaperSettings, Settings
+
+SETS = ("ped2", "ped1", "umn")
+PROTOCOLS = ("within", "across")
+FOLDS = 4
+PAPER, DEFAULT = "TMA-Net, paper", "TMA-Net, default"
+STUDENTS = {PAPER: "Student, paper", DEFAULT: "Student, default"}
+UNTAUGHT = "Student, default, no teacher"
+ABLATIONS = {
+    "Picture only": PaperSettings(modalities=("picture",)),
+    "Flow only": PaperSettings(modalities=("flow",)),
+    "Energy only": PaperSettings(modalities=("energy",)),
+    "No picture": PaperSettings(modalities=("flow", "energy")),
+    "No flow": PaperSettings(modalities=("picture", "energy")),
+    "No energy": PaperSettings(modalities=("picture", "flow")),
+    "No self-attention": PaperSettings(blocks=("cross", "global")),
+    "No cross-attention": PaperSettings(blocks=("self", "global")),
+    "No global block": PaperSettings(blocks=("self", "cross")),
+    "No attention": PaperSettings(blocks=()),
+}
+MODELS = {PAPER: PaperSettings(), DEFAULT: Settings(), **ABLATIONS}
+EXAMPLES_FILE = "examples.npz"
+_NOTHING_MOVES = -100.0
+
+
+@cache
+def load_examples(folder: Path) -> Examples:
+    return Examples(**np.load(folder / EXAMPLES_FILE))
+
+
+def splits(examples: Examples) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """A protocol, the frames to learn from and the frames to test on. No clip is in both."""
+    for name in SETS:
+        inside = np.char.startswith(examples.clip, name)
+        yield "across", ~inside, inside
+        # Dealing the clips out in this order spreads the scarce normal frames over the folds.
+        clips = np.unique(examples.clip[inside]).tolist()
+        clips.sort(key=lambda clip: examples.abnormal[examples.clip == clip].mean())
+        for fold in range(FOLDS):
+            tested = np.isin(examples.clip, clips[fold::FOLDS])
+            yield "within", inside & ~tested, tested
+
+
+def read_results(folder: Path) -> list[dict]:
+    files = sorted(folder.glob("*.jsonl"))
+    return [json.loads(line) for file in files for line in file.read_text().splitlines()]
+
+
+def fit_all(folder: Path, models: Sequence[str], seeds: int, workers: int, log: Path) -> None:
+    """Append each fit that `folder` lacks to `log`."""
+    done = {(row["model"], row["seed"], row["split"]) for row in read_results(folder)}
+    count = len(list(splits(load_examples(folder))))
+    jobs = [(model, seed, n) for seed in range(seeds) for model in models for n in range(count)]
+    # A process that has used CUDA, as for the ViT, cannot fork.
+    context = get_context("forkserver")
+    context.set_forkserver_preload([__name__])
+    with ProcessPoolExecutor(workers, context) as pool:
+        for rows in pool.map(partial(_fit, folder), [job for job in jobs if job not in done]):
+            with log.open("a") as file:
+                file.write("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def _fit(folder: Path, job: tuple[str, int, int]) -> list[dict]:
+    torch.set_num_threads(1)
+    model, seed, number = job
+    examples, settings = load_examples(folder), replace(MODELS[model], seed=seed)
+    protocol, learned, tested = list(splits(examples))[number]
+    if settings.student_samples == 1:
+        learned = learned & examples.encoded
+    parts = split(examples[learned], settings.validation_share, seed)
+    rows = np.flatnonzero(tested & examples.encoded)
+    test = examples[rows]
+
+    def result(name, answer, network, history) -> dict:
+        logits = np.full(len(test), _NOTHING_MOVES)
+        logits[test.occupied] = answer(network, test[test.occupied])
+        return {
+            "model": name, "seed": seed, "split": number, "protocol": protocol,
+            "epochs": len(history), "validation": max(epoch.validation for epoch in history),
+            "rows": rows.tolist(), "logits": logits.round(4).tolist(),
+        }
+
+    teacher, history = fitting.fit_teacher(*parts, settings, None, lambda _: None)
+    results = [result(model, fitting.teacher_logits, teacher, history)]
+    pupils = {STUDENTS[model]: teacher} if model in STUDENTS else {}
+    for name, tutor in (pupils | ({UNTAUGHT: None} if model == DEFAULT else {})).items():
+        fitted = fitting.fit_student(tutor, *parts, settings, None, lambda _: None)
+        results.append(result(name, fitting.student_logits, *fitted))
+    return results

@@ -1,0 +1,1 @@
+"""The student of TMA-Net, which `video train` makes from labelled clips."""

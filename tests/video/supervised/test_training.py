@@ -1,0 +1,154 @@
+"""The whole recipe, on synthetic clips and a tiny ViT with random weights."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import av
+import numpy as np
+import pytest
+import torch
+from transformers import ViTConfig, ViTModel
+
+from tests.video.footage import RUNNER_ROW, film
+from tests.video.supervised.detectors import write_detector
+from vedette.core.bundle import Bundle
+from vedette.core.errors import BundleError, DataError
+from vedette.training.recipes.video import recipe, vit
+from vedette.training.recipes.video.material import Range, read_material
+from vedette.training.recipes.video.search import SEARCH
+from vedette.training.recipes.video.settings import PaperSettings, Settings
+from vedette.video.detection.camera import Camera
+from vedette.video.detection.frames import working_size
+from vedette.video.detection.front import FrontEnd
+from vedette.video.supervised.student import Student
+
+QUICK = {"epochs": 2, "student_epochs": 1, "sample_seconds": 0.6, "student_samples": 1}
+
+
+def write_clip(path, frames):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("ffv1", 10, width=240, height=160, pix_fmt="gray")
+        for frame in frames:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.pixels, "gray")))
+        container.mux(stream.encode())
+
+
+def write_vit(folder, seed):
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "image_size": 32}
+    config = ViTConfig(num_hidden_layers=1, num_attention_heads=2, **sizes)
+    ViTModel(config, add_pooling_layer=False).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    return write_vit(tmp_path_factory.mktemp("vit"), 0)
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clips")
+    for seed in range(3):
+        write_clip(folder / f"{seed}.mkv", film(4, seed=seed, walkers=3, runner=(2.2, 4)))
+    rows = "".join(f"{seed}.mkv,22,39\n" for seed in range(3))
+    (folder / "labels.csv").write_text("file,start_frame,end_frame\n" + rows)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def bundle(data, encoder, tmp_path_factory):
+    settings = Settings(encoder=encoder, epochs=5, sample_seconds=0.5, student_epochs=40)
+    return recipe.train(read_material(data), tmp_path_factory.mktemp("out"), settings, print)
+
+
+def judged(bundle, frames):
+    front, student = FrontEnd(working_size(240, 160)), Student(bundle)
+    return [student(front.see(frame)) for frame in frames]
+
+
+def test_the_student_finds_a_runner_in_a_new_clip(bundle):
+    answers = judged(bundle, film(4, seed=7, walkers=3, runner=(2, 4)))
+    assert answers[0] == (0.0, ())
+    assert max(score for score, _ in answers[:20]) < 0.5
+    on_runner = [any(b.top < RUNNER_ROW / 240 < b.bottom for b in boxes) for _, boxes in answers]
+    assert np.mean(on_runner[23:]) > 0.8
+    assert all((score >= 0.5) == bool(boxes) for score, boxes in answers)
+
+
+def test_the_bundle_has_its_camera_and_no_paths(bundle, encoder):
+    assert Camera.load(bundle).recognises(next(film(1)))
+    assert encoder not in json.dumps(bundle.manifest)
+    assert not list(bundle.folder.glob("checkpoints*"))
+
+
+def test_a_later_student_is_refused(bundle):
+    later = {**bundle.manifest, "student": {"version": 2}}
+    with pytest.raises(BundleError, match="upgrade"):
+        Student(Bundle(bundle.folder, later))
+
+
+def test_a_stopped_run_resumes_without_the_vit(data, encoder, tmp_path, monkeypatch):
+    def stop(line):
+        if line.startswith("Teacher, epoch 1"):
+            raise KeyboardInterrupt
+
+    clips = [replace(clip, scene=clip.name) for clip in read_material(data)[:2]]
+    settings, lines = PaperSettings(encoder=encoder, width=16, heads=2, **QUICK), []
+    with pytest.raises(KeyboardInterrupt):
+        recipe.train(clips, tmp_path, settings, stop)
+    monkeypatch.delattr(vit.Encoder, "encode")
+    manifest = recipe.train(clips, tmp_path, settings, lines.append).manifest
+    assert [line[:16] for line in lines if "Teacher" in line] == ["Teacher, epoch 2"]
+    assert manifest["provenance"]["preset"] == "paper"
+    assert "camera" not in manifest
+
+
+def test_features_are_kept_by_the_content_of_encoder_and_image(encoder, tmp_path):
+    images = np.random.default_rng(0).integers(256, size=(4, 32, 32, 3), dtype=np.uint8)
+    first, other = vit.Encoder(encoder, print), vit.Encoder(write_vit(tmp_path, 1), print)
+    vit.cached_features(first, images[:2])
+    for model in (first, other):
+        mixed = images[[3, 1, 3, 0]]
+        np.testing.assert_allclose(
+            vit.cached_features(model, mixed), model.encode(mixed), atol=0.03
+        )
+
+
+def test_other_weights_are_not_taken_for_a_vit(encoder, tmp_path):
+    folder = shutil.copytree(encoder, tmp_path / "deeper")
+    ViTConfig.from_pretrained(folder, num_hidden_layers=2).save_pretrained(folder)
+    with pytest.raises(DataError, match="does not hold the weights of a ViT"):
+        vit.Encoder(str(folder), print).encode(np.zeros((1, 32, 32, 3), np.uint8))
+
+
+def test_a_detector_goes_into_the_bundle_and_gives_the_boxes(data, encoder, bundle, tmp_path):
+    detector = write_detector(tmp_path / "yolo.onnx", [[0, 32, 32, 42, 0.9, 0], *[[0] * 6] * 9])
+    settings = Settings(encoder=encoder, detector=str(detector), **QUICK)
+    trained = recipe.train(
+        read_material(data)[:2], tmp_path / "out", settings, print, bundle.folder
+    )
+    detector.unlink()
+    trained.manifest["student"]["threshold"] = -99
+    (box,) = judged(trained, film(0.2))[1][1]
+    assert box == pytest.approx((0, 0.5, 0.5, 0.735), abs=0.02)
+    assert trained.manifest["camera"] == bundle.manifest["camera"]
+
+
+def test_a_damaged_clip_stops_the_run_unless_it_is_for_testing(data, encoder, tmp_path):
+    clips, settings = read_material(data), Settings(encoder=encoder, **QUICK)
+    (broken := tmp_path / "broken.mkv").write_bytes(b"not a video")
+    clips[2] = replace(clips[2], path=broken, ranges=(Range(1, 2),))
+    with pytest.raises(DataError, match=r"Cannot train on .*broken\.mkv"):
+        recipe.prepare(clips, settings, print)
+    clips[2] = replace(clips[2], split="test")
+    _, training, validation = recipe.prepare(clips, settings, print)
+    assert {*training.clip, *validation.clip} == {"0.mkv", "1.mkv"}
+
+
+def test_a_trial_reports_the_teacher_and_scores_the_student(data, encoder):
+    assert all(span._contains(getattr(Settings(), name)) for name, span in SEARCH.space.items())
+    settings, reports = Settings(encoder=encoder, **QUICK | {"student_epochs": 30}), []
+    assert SEARCH.prepare(data, settings, 8)(settings, reports.append) > 0.8
+    assert len(reports) == 1
