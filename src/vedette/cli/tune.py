@@ -1,7 +1,7 @@
 """The `tune` command, which is the same for every detector.
 
-A detector's `training/recipes/DETECTOR/search.py` must define `SEARCH`, a `Search`. The contract,
-with an example, is in `vedette.training.tuning.search`.
+A detector's `training/recipes/DETECTOR/search.py` must define `SEARCH`, a `Search`, and so may its
+`paper/search.py`. The contract, with an example, is in `vedette.training.tuning.search`.
 """
 
 from pathlib import Path
@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli.progress import tell
+from vedette.cli.training_options import Preset
 
 if TYPE_CHECKING:
     from vedette.training.tuning.plan import Plan
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
     """Register `tune` among a detector's commands."""
-    module = f"vedette.training.recipes.{detector}.search"
 
     @app.command()
     def tune(
@@ -27,6 +27,7 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
         out: Annotated[
             Path, Option(metavar="DIR", help="Where the study, best settings and plots go.")
         ] = Path(f"{detector}-tuning"),
+        preset: Preset = "default",
         sampler: Annotated[
             Literal["pso", "dspfoa", "tpe", "random"],
             Option(case_sensitive=False, help="How settings are chosen."),
@@ -56,6 +57,7 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
         from vedette.cli.extras import needs_extra
 
         with needs_extra("train"):
+            module = _search_module(detector, preset)
             from vedette.training.settings import read_overrides
             from vedette.training.tuning import study
             from vedette.training.tuning.plan import Plan, load_search
@@ -63,10 +65,19 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
             fixed = read_overrides(settings, load_search(module).settings) if settings else {}
             plan = Plan(module, data, out, sampler, trials, fixed, rows, seed, prune)
             result = study.tune(plan, tell, url=storage, workers=workers)
-        _show(plan, result, detector)
+        _show(plan, result, detector, preset)
 
 
-def _show(plan: "Plan", result: "Result", detector: str) -> None:
+def _search_module(detector: str, preset: str) -> str:
+    from importlib.util import find_spec
+
+    recipe = f"vedette.training.recipes.{detector}" + ".paper" * (preset == "paper")
+    if not (find_spec(recipe) and find_spec(f"{recipe}.search")):
+        raise typer.BadParameter(f"{detector}'s {preset} preset has no search of its own.")
+    return f"{recipe}.search"
+
+
+def _show(plan: "Plan", result: "Result", detector: str, preset: str) -> None:
     from shlex import join
 
     from vedette.cli.text import printable
@@ -83,6 +94,7 @@ def _show(plan: "Plan", result: "Result", detector: str) -> None:
     for name, best, usual in rows:
         typer.echo(f"  {name:<{widths[0]}}  {best:>{widths[1]}}  {usual:>{widths[2]}}")
     command = ["vedette", detector, "train", plan.data, "--settings", plan.out / SETTINGS_FILE]
+    command += [] if preset == "default" else ["--preset", preset]
     typer.echo("\nPlots: " + printable(", ".join(map(str, result.plots))))
     typer.echo(printable(f"Next:  {join(map(str, command))} --out DIR"))
 

@@ -24,11 +24,14 @@ def to_onnx(
     example: Mapping[str, Tensor],
     free_axes: Mapping[str, Sequence[str]],
     quantised: Sequence[str] = TABLES,
+    *,
+    seven_bit: bool = False,
 ) -> bytes:
     """Export, with 8-bit weights for the ONNX operators in `quantised`; for none if it is empty.
 
     `free_axes` names each input's leading, variable axes. By default activations stay in floating
-    point, so that one input's result does not depend on the rest of its batch.
+    point, so that one input's result does not depend on the rest of its batch. With `seven_bit`,
+    each column of a matrix has a scale of its own and 7 bits, which no processor's sums overflow.
     """
     from onnxruntime.quantization import quantize_dynamic
 
@@ -39,6 +42,7 @@ def to_onnx(
         warnings.filterwarnings("ignore", "Constant folding")
         # torch's attention checks its own widths, which never vary.
         warnings.filterwarnings("ignore", "Converting a tensor", module=r"torch\.nn\.functional")
+        warnings.filterwarnings("ignore", "Converting a tensor", module=r".*\.sdpa_attention")
         exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
         torch.onnx.export(
             network.eval(),
@@ -55,6 +59,9 @@ def to_onnx(
         # It advises a preparation that only matters for activations.
         logging.disable(logging.WARNING)
         try:
+            if seven_bit:
+                quantize_dynamic(exact, small, ["MatMul"], per_channel=True, reduce_range=True)
+                exact, quantised = small, TABLES
             quantize_dynamic(exact, small, list(quantised))
         finally:
             logging.disable(logging.NOTSET)

@@ -39,6 +39,8 @@ class Schedule:
     """Takes the place of warm-up and cosine decay."""
     plain_adam: bool = False
     """Weight decay is an L2 penalty on every parameter, in place of AdamW's on the matrices."""
+    optimizer: Callable[[list[nn.Parameter]], torch.optim.Optimizer] | None = None
+    """Makes the optimiser that takes Adam's place. The loop still sets its learning rate."""
 
 
 @dataclass(frozen=True)
@@ -164,6 +166,8 @@ def _flat_epochs(history: Sequence[Epoch]) -> list[int]:
 
 def _optimizer(parameters: Iterable[nn.Parameter], schedule: Schedule) -> torch.optim.Optimizer:
     weights = list(parameters)
+    if schedule.optimizer:
+        return schedule.optimizer(weights)
     if schedule.plain_adam:
         return torch.optim.Adam(
             weights,

@@ -21,11 +21,12 @@
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic
 
 from optuna.distributions import BaseDistribution
+from optuna.samplers import BaseSampler
 
 from vedette.training.settings import S
 
@@ -51,3 +52,5 @@ class Search(Generic[S]):
     """Called once in each process, with DATA, the settings that the search starts from, and the
     most training rows to use (None for all). It must choose the same rows each time, keep the test
     rows from the trials, and raise `DataError` for data that will not do."""
+    samplers: Mapping[str, Callable[..., BaseSampler]] = field(default_factory=dict)
+    """What `pso` or `dspfoa` means here, where a paper gives its own constants."""

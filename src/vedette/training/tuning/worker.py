@@ -57,7 +57,7 @@ def work(plan: Plan, url: str, name: str, tell: Tell) -> None:
     study = storage.open_study(url, name)
     study.pruner = MedianPruner(_TRIALS_BEFORE_PRUNING) if plan.prune else NopPruner()
     if plan.sampler in _OURS:
-        study.sampler = _OURS[plan.sampler](seed=plan.seed)
+        study.sampler = (_OURS | dict(plan.search.samplers))[plan.sampler](seed=plan.seed)
     fit = plan.search.prepare(plan.data, plan.settings({}), plan.rows)
 
     def objective(trial: Trial) -> float:
