@@ -1,1 +1,73 @@
-"""Flag abnormal events in the footage of a fixed camera."""
+"""Flag abnormal events in the footage of a fixed camera. Nobody is recognised or identified."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from vedette.core.inputs import StrPath
+    from vedette.video.lessons import Lesson
+    from vedette.video.results import Details, Interval, News, ScanReport
+    from vedette.video.scanner import Scanner
+    from vedette.video.settings import Settings, zone
+
+__all__ = [
+    "Details",
+    "Interval",
+    "Lesson",
+    "News",
+    "ScanReport",
+    "Scanner",
+    "Settings",
+    "learn",
+    "scan",
+    "zone",
+]
+
+_HOMES = {
+    "Lesson": "lessons",
+    "Scanner": "scanner",
+    **dict.fromkeys(("Settings", "zone"), "settings"),
+    **dict.fromkeys(("Details", "Interval", "News", "ScanReport"), "results"),
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def scan(
+    source: StrPath | bytes, *, model: StrPath | None = None, frames: bool = False
+) -> ScanReport:
+    """Find the events in a video, given by its path or its content, or in a folder of frames.
+
+    Without `model`, a bundle from `learn`, the opening stretch is learned from and not examined.
+    `frames` adds a score for each frame. For streams, zones or pictures, make a `Scanner`.
+    """
+    from vedette.video.scanner import Scanner
+    from vedette.video.settings import Settings
+
+    return Scanner(model).scan(source, Settings(frames=frames))
+
+
+def learn(
+    clips: StrPath | bytes | Iterable[StrPath | bytes],
+    out: StrPath,
+    *,
+    fps: float | None = None,
+    seconds: float | None = None,
+) -> Lesson:
+    """Learn what is usual for one camera from its normal footage, and write a bundle to `out`.
+
+    `fps` is the rate of a folder's frames. `seconds` limits what is read of each clip or stream.
+    """
+    from vedette.video.lessons import learn_camera
+
+    listed = [clips] if isinstance(clips, str | bytes | os.PathLike) else clips
+    return learn_camera(listed, out, fps=fps, seconds=seconds)

@@ -12,8 +12,7 @@ VideoPacket = Packet[VideoStream]
 
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 _MAX_FPS = 1000
-# A pause this long is a break in the recording, and not a slow frame rate.
-_GAP_SECONDS = 2.0
+_JITTER_SECONDS = 2.0
 
 
 def rate_of(stream: VideoStream) -> float:
@@ -46,7 +45,7 @@ class Sequencer:
         self._step = 1 / fps
         self._stamped = stamped
         self._offset: float | None = None
-        self._gap = False
+        self._smeared = False
         self._turns = 0
         self._converter = VideoReformatter()
 
@@ -56,27 +55,24 @@ class Sequencer:
             decoded = decoder.decode(packet)
         except (FFmpegError, EOFError):
             self.note_damage()
-            self.skip()
+            self.count += 1
+            self._smeared = True
             return
         if packet.is_corrupt:
             self.note_damage()
         for picture in decoded:
             frame = self._numbered(picture)
-            if picture.is_corrupt:
-                # What the decoder paints over a hole would look like an event.
+            # What the decoder paints over a hole would look like an event, and lasts until the
+            # next key frame.
+            self._smeared = picture.is_corrupt or (self._smeared and not picture.key_frame)
+            if self._smeared:
                 self.note_damage()
-                self._gap = True
             else:
                 yield frame
 
-    def skip(self, count: int = 1) -> None:
-        """Pass over frames that will not be decoded."""
-        self.count += count
-        self._gap = True
-
     def resume(self, seconds: float) -> None:
         """Go on at `seconds`, whatever the clock of the next packets says."""
-        self.seconds, self._offset, self._gap = max(self.seconds, seconds), None, True
+        self.seconds, self._offset = max(self.seconds, seconds), None
 
     def note_damage(self) -> None:
         """Count a damaged frame here."""
@@ -86,17 +82,16 @@ class Sequencer:
 
     def _numbered(self, picture: VideoFrame) -> Frame:
         seconds = self._seconds(picture.time)
-        gap = self._gap or seconds - self.seconds > max(_GAP_SECONDS, 3 * self._step)
         self._turns = round(picture.rotation / 90) % 4 or self._turns
-        frame = Frame(self.count, seconds, picture, gap, self._turns, self._converter)
-        self.count, self.seconds, self._gap = self.count + 1, seconds, False
+        frame = Frame(self.count, seconds, picture, self._turns, self._converter)
+        self.count, self.seconds = self.count + 1, seconds
         return frame
 
     def _seconds(self, stamp: float | None) -> float:
         following = self.seconds + self._step
         if stamp is None or not self._stamped:
             return following
-        if self._offset is None or stamp + self._offset < self.seconds - _GAP_SECONDS:
+        if self._offset is None or stamp + self._offset < self.seconds - _JITTER_SECONDS:
             # Joined recordings and restarted cameras set their clocks back.
             self._offset = following - stamp
         stated = stamp + self._offset

@@ -38,7 +38,9 @@ class VideoFile(Footage):
             self._container.close()
             raise
         self.fps = fps or rate_of(self._stream)
-        self.expected_frames = self._stream.frames or None
+        if self._container.duration:
+            stated = self._container.duration / av.time_base
+            self.expected_seconds = stated * rate_of(self._stream) / self.fps
         stamped = fps is None and self._container.format.name not in _UNSTAMPED
         self._sequencer = Sequencer(self.fps, stamped=stamped)
         self._cut_short = False

@@ -16,6 +16,8 @@ FOLDER_FPS = 10.0
 """Pictures state no rate; this is taken unless the user gives one."""
 
 _SUFFIXES = frozenset(".jpg .jpeg .png .tif .tiff .bmp .webp .pgm .ppm".split())
+_VIDEO_SUFFIXES = frozenset(".mp4 .mov .m4v .mkv .webm .avi .ts .mpg .flv .wmv .asf .dav".split())
+_STILLS_A_VIDEO = 4
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "PPM")
 
 
@@ -38,11 +40,15 @@ class FrameFolder(Footage):
         self.name = folder
         self.fps = fps or FOLDER_FPS
         with os.scandir(folder) as entries:
-            names = [entry.name for entry in entries if is_picture(entry.name) and entry.is_file()]
-        if not names:
-            raise InputError("input.empty", "The folder holds no frames.")
+            files = [entry.name for entry in entries if entry.is_file()]
+        if not (names := list(filter(is_picture, files))):
+            raise InputError("input.empty", "The folder holds no frames; name a video in it.")
+        videos = sum(Path(name).suffix.lower() in _VIDEO_SUFFIXES for name in files)
+        if len(names) <= _STILLS_A_VIDEO * videos:
+            message = "The pictures beside its videos were taken for stills, and not for frames."
+            raise InputError("video.stills", message)
         self._names = sorted(names, key=natural)
-        self.expected_frames = len(names)
+        self.expected_seconds = len(names) / self.fps
         self._unread: list[str] = []
 
     @property
@@ -56,14 +62,12 @@ class FrameFolder(Footage):
         return (Reason("video.damaged", message),)
 
     def __iter__(self) -> Iterator[Frame]:
-        gap = False
         for index, name in enumerate(self._names):
             picture = read_picture(Path(self.name, name))
             if picture is None:
                 self._unread.append(name)
             else:
-                yield Frame.of(picture, index, index / self.fps, gap)
-            gap = picture is None
+                yield Frame.of(picture, index, index / self.fps)
 
     def close(self) -> None:
         """Each picture was closed as it was read."""

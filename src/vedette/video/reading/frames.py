@@ -30,18 +30,16 @@ class Frame:
     seconds: float
     """Since the first frame. It always rises."""
     decoded: VideoFrame
-    after_gap: bool = False
-    """Frames are missing just before this one, so it cannot be compared with the last."""
     quarter_turns: int = 0
     """Anticlockwise, to set the picture upright."""
     converter: VideoReformatter = field(default_factory=VideoReformatter, repr=False)
 
     @classmethod
-    def of(cls, picture: Picture, index: int, seconds: float, after_gap: bool = False) -> Self:
+    def of(cls, picture: Picture, index: int, seconds: float) -> Self:
         """A frame from a grey (height, width) or RGB (height, width, 3) picture."""
         layout = "gray" if picture.ndim == 2 else "rgb24"
         decoded = VideoFrame.from_numpy_buffer(np.ascontiguousarray(picture), layout)
-        return cls(index, seconds, decoded, after_gap)
+        return cls(index, seconds, decoded)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -67,12 +65,6 @@ class Frame:
         return (size[1], size[0]) if self.quarter_turns % 2 else size
 
 
-def fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
-    """`size`, shrunk in proportion until neither side exceeds `longest`."""
-    scale = min(1.0, longest / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
 def too_many_pixels() -> InputError:
     """The refusal of frames larger than any camera's."""
     return InputError("video.too_large", "Its frames are larger than 8K; scale the video down.")
@@ -85,7 +77,7 @@ class Footage(ABC):
     """For reports: it holds no password."""
     fps: float
     """The stated or average rate. Where the rate varies, go by each frame's `seconds`."""
-    expected_frames: int | None = None
+    expected_seconds: float | None = None
     live: bool = False
     dropped: int = 0
     """Frames of a stream that were passed over to catch up."""

@@ -2,10 +2,12 @@
 
 import io
 import os
+from collections.abc import Callable
 from contextlib import ExitStack
 
 from vedette.core.errors import InputError
-from vedette.core.inputs import StrPath, cannot_read, open_source
+from vedette.core.inputs import Input, StrPath, cannot_read, open_source
+from vedette.core.report import Reason
 from vedette.video.addresses import is_address, is_stream, shown
 from vedette.video.reading.files import VideoFile
 from vedette.video.reading.folders import FrameFolder
@@ -13,22 +15,34 @@ from vedette.video.reading.frames import Footage
 from vedette.video.reading.streams import CameraStream
 
 
-def name_of(source: StrPath | bytes) -> str:
+def name_of(source: StrPath | bytes | Input) -> str:
     """What reports call a source."""
+    if isinstance(source, Input):
+        return source.name
     return "-" if isinstance(source, bytes) else shown(os.fspath(source))
 
 
-def open_footage(source: StrPath | bytes, *, fps: float | None = None) -> Footage:
+def open_footage(
+    source: StrPath | bytes | Input,
+    *,
+    fps: float | None = None,
+    stopped: Callable[[], bool] = lambda: False,
+    notify: Callable[[Reason], None] = lambda _: None,
+) -> Footage:
     """Open a video file, its content, a folder of frames or an RTSP address, or raise InputError.
 
-    `fps` is the rate of a folder's frames, and overrules the one that a file states.
+    `fps` is the rate of a folder's frames, and overrules the one that a file states. `stopped`
+    and `notify` are a stream's.
     """
     name = name_of(source)
-    if isinstance(source, bytes):
-        return VideoFile(io.BytesIO(source), name, fps)
-    path = os.fspath(source)
+    content = source.content if isinstance(source, Input) else source
+    if isinstance(content, InputError):
+        raise content
+    if isinstance(content, bytes):
+        return VideoFile(io.BytesIO(content), name, fps)
+    path = os.fspath(content)
     if is_stream(path):
-        return CameraStream(path)
+        return CameraStream(path, stopped=stopped, notify=notify)
     if is_address(path):
         message = "Only addresses that begin with rtsp:// or rtsps:// are opened."
         raise InputError("video.unknown_address", message)

@@ -59,7 +59,7 @@ class _Arrival:
 class CameraStream(Footage):
     """A thread receives packets, which are small; they are decoded as frames are asked for.
 
-    Iteration ends when `stop` is set. `notify` hears of each loss and return of the connection.
+    Iteration ends once `stopped` says so. `notify` hears when the connection is lost or back.
     """
 
     live = True
@@ -68,14 +68,14 @@ class CameraStream(Footage):
         self,
         address: str,
         *,
-        stop: threading.Event | None = None,
+        stopped: Callable[[], bool] = lambda: False,
         notify: Callable[[Reason], None] = lambda _: None,
         patience: Patience = Patience(),
     ) -> None:
         self.name = shown(address)
         scheme, _, rest = address.partition(":")
         self._address = f"{scheme.lower()}:{rest}"
-        self._stop, self._closed = stop or threading.Event(), threading.Event()
+        self._stopped, self._closed = stopped, threading.Event()
         self._notify, self._patience = notify, patience
         self._waiting: deque[_Arrival] = deque(maxlen=_MAX_WAITING_PACKETS)
         self._notices: deque[Reason] = deque(maxlen=_MAX_WAITING_PACKETS)
@@ -124,7 +124,6 @@ class CameraStream(Footage):
             for frame in self._sequencer.frames(decoder, arrival.packet):
                 if catching_up:
                     self.dropped += 1
-                    self._sequencer.skip(0)
                 else:
                     yield frame
 
@@ -133,10 +132,10 @@ class CameraStream(Footage):
 
     def _drop(self, count: int) -> None:
         self.dropped += count
-        self._sequencer.skip(count)
+        self._sequencer.count += count
 
     def _arrivals(self) -> Iterator[_Arrival]:
-        while not (self._stop.is_set() or self._closed.is_set()):
+        while not (self._stopped() or self._closed.is_set()):
             while self._notices:
                 self._notify(self._notices.popleft())
             with self._change:

@@ -1,0 +1,1 @@
+"""The `vedette video` commands."""

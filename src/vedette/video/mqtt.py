@@ -1,0 +1,32 @@
+"""One message to an MQTT broker."""
+
+import time
+from urllib.parse import SplitResult, unquote
+
+from paho.mqtt.client import Client, error_string
+from paho.mqtt.enums import CallbackAPIVersion
+
+_PORTS = {"mqtt": 1883, "mqtts": 8883}
+
+
+def publish(broker: SplitResult, topic: str, body: bytes, timeout_seconds: float) -> None:
+    """Connect, publish and wait for the receipt, or raise OSError. Events are too rare to stay."""
+    client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False)
+    client.connect_timeout = timeout_seconds
+    if broker.username:
+        client.username_pw_set(unquote(broker.username), unquote(broker.password or ""))
+    if broker.scheme == "mqtts":
+        client.tls_set()
+    deadline = time.monotonic() + timeout_seconds
+    client.connect(broker.hostname or "", broker.port or _PORTS[broker.scheme])
+    try:
+        receipt = client.publish(topic, body, qos=1)
+        while not receipt.is_published():
+            if failure := client.loop(0.2):
+                raise OSError(error_string(failure).rstrip(".").lower())
+            if time.monotonic() > deadline:
+                raise OSError("timed out")
+    except RuntimeError as error:
+        raise OSError("the connection was lost") from error
+    finally:
+        client.disconnect()
