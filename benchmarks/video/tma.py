@@ -99,7 +99,8 @@ def tables(answers: Mapping[tuple[str, str], np.ndarray], frames: Examples) -> I
     }
     models = [*fits.STUDENTS, *fits.STUDENTS.values(), fits.UNTAUGHT, UNSUPERVISED]
     for protocol in fits.PROTOCOLS:
-        yield f"\n{protocol.title()}\n\n| Set | Model | {' | '.join(FIGURES)} |\n|---|---|--:|--:|--:|"
+        yield f"\n{protocol.title()}\n"
+        yield f"| Set | Model | {' | '.join(FIGURES)} |\n|---|---|--:|--:|--:|"
         for number, name in enumerate(fits.SETS):
             for model in (model for model in models if (model, protocol) in drawn):
                 cells = map(cell, drawn[model, protocol][number].T)

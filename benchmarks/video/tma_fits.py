@@ -90,9 +90,14 @@ def _fit(folder: Path, job: tuple[str, int, int]) -> list[dict]:
         logits = np.full(len(test), _NOTHING_MOVES)
         logits[test.occupied] = answer(network, test[test.occupied])
         return {
-            "model": name, "seed": seed, "split": number, "protocol": protocol,
-            "epochs": len(history), "validation": max(epoch.validation for epoch in history),
-            "rows": rows.tolist(), "logits": logits.round(4).tolist(),
+            "model": name,
+            "seed": seed,
+            "split": number,
+            "protocol": protocol,
+            "epochs": len(history),
+            "validation": max(epoch.validation for epoch in history),
+            "rows": rows.tolist(),
+            "logits": logits.round(4).tolist(),
         }
 
     teacher, history = fitting.fit_teacher(*parts, settings, None, lambda _: None)

@@ -28,6 +28,7 @@ def ranges(folder, table):
     [
         HEADER + "gate/a.mp4,3,9\n",
         "\ufeffMy incidents\n\nFile;Start Frame;End-Frame\n;;\nGATE\\A.MP4;3,0;9,0\n",
+        "file,start_frame,end_frame,label\na.mp4,0,2,Normal\na.mp4,3,9,fight\n",
         "endFrame\tfile\tstartFrame\n9.0\ta.mp4\t3\n",
     ],
 )

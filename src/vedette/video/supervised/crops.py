@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vedette.video.detection.frames import Array
+from vedette.video.detection.frames import Array, grey_picture
 from vedette.video.detection.front import View
 from vedette.video.supervised.objects import ObjectDetector
 
@@ -22,7 +22,7 @@ _MARGIN_PIXELS = 3
 
 
 def chosen_boxes(view: View, most: int, detector: ObjectDetector | None = None) -> Array:
-    """The `most` boxes with the greatest sum of squared speeds: (boxes, 4), in the view's pixels."""
+    """The `most` boxes with the greatest sum of squared speeds: (boxes, 4), in pixels."""
     boxes = _detected(view, detector) if detector else view.boxes
     motion = [np.square(_part(view.flow, box)).sum() for box in boxes]
     return boxes[np.argsort(np.negative(motion), kind="stable")[:most]]
@@ -60,7 +60,9 @@ def _part(image: Array, box: Array) -> Array:
 
 
 def _detected(view: View, detector: ObjectDetector) -> Array:
-    found = detector.boxes(cv2.cvtColor(view.picture, cv2.COLOR_GRAY2RGB))
+    height, width = view.picture.shape
+    unblurred = grey_picture(view.frame.pixels, (width, height))
+    found = detector.boxes(cv2.cvtColor(unblurred, cv2.COLOR_GRAY2RGB))
     boxes = np.hstack([np.floor(found[:, :2]), np.ceil(found[:, 2:])]).astype(np.int32)
     # What a mask hides has no energy at all.
-    return boxes[np.array([_part(view.energy, box).any() for box in boxes], bool)]
+    return np.compress([_part(view.energy, box).any() for box in boxes], boxes, axis=0)

@@ -113,7 +113,7 @@ def _teacher_inputs(examples: Examples) -> dict[str, Array]:
 
 def _outputs(network: nn.Module, inputs: Mapping[str, Array]) -> Array:
     device = next(network.parameters()).device
-    columns = (torch.from_numpy(column).split(_SCORING_BATCH) for column in inputs.values())
+    columns = (torch.split(torch.from_numpy(column), _SCORING_BATCH) for column in inputs.values())
     with torch.no_grad():
         parts = [network(*(t.to(device) for t in batch)) for batch in zip(*columns, strict=True)]
     return torch.cat(parts).double().cpu().numpy()

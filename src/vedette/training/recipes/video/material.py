@@ -1,6 +1,7 @@
 """Labelled clips: a folder of videos, `labels.csv`, and optionally `clips.csv`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ LABELS_FILE, CLIPS_FILE = "labels.csv", "clips.csv"
 
 _VIDEO_ENDINGS = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ts", ".webm", ".wmv")
 _SPLITS = {"training": "train", "valid": "val", "validation": "val", "dev": "val"}
+_NORMAL_LABELS = ("normal", "0", "0.0", "false", "no")
 _FRAME = re.compile(r"(\d{1,9})(?:[.,]00?)?")
 _TIME = re.compile(r"(?:(\d{1,3}):(?=\d+:))?(?:(\d{1,4}):)?(\d{1,6}(?:[.,]\d+)?)")
 
@@ -79,6 +81,8 @@ def read_material(data: Path) -> list[Clip]:
         if name not in clips and CLIPS_FILE in tables:
             raise DataError(f"{place}: {name} is not in {CLIPS_FILE}.")
         clip = clips.get(name, Clip(files[name], name, group=name))
+        if cells.get("label", "").lower() in _NORMAL_LABELS:
+            continue
         if clip.role == "normal":
             raise DataError(f"{place}: {name} has a range, but {CLIPS_FILE} calls it normal.")
         clips[name] = replace(clip, ranges=(*clip.ranges, _range(cells, place)))
@@ -110,15 +114,18 @@ def _named(cell: str, files: Mapping[str, Path], place: str) -> str:
     name = cell.replace("\\", "/").removeprefix("./")
     if name in files:
         return name
-    wanted = f"/{name.lower()}"
-    found = [n for n in files if n.lower() == name.lower()] or [
-        n for n in files if f"/{n.lower()}".endswith(wanted)
-    ]
+    wanted = _folded(name)
+    found = [n for n in files if _folded(n) == wanted]
+    found = found or [n for n in files if _folded(n).endswith(f"/{wanted}")]
     if len(found) > 1:
         raise DataError(f"{place}: {cell!r} may be {found[0]} or {found[1]}; give its folder.")
     if not found:
         raise DataError(f"{place}: there is no file {cell!r} in or below the table's folder.")
     return found[0]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _range(cells: Mapping[str, str], place: str) -> Range:

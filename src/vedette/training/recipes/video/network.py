@@ -99,14 +99,13 @@ class _Linears(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         bias = self.bias.view(len(tokens), 1, -1)
-        return torch.baddbmm(bias, tokens.flatten(1, 2), self.weight).unflatten(
-            1, tokens.shape[1:3]
-        )
+        outputs = torch.baddbmm(bias, tokens.flatten(1, 2), self.weight)
+        return outputs.view(*tokens.shape[:3], -1)
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, present: Tensor, heads: int) -> Tensor:
     """Multi-head attention within each frame, on (sets, frames, boxes, width)."""
-    split = [t.unflatten(-1, (heads, -1)).transpose(2, 3) for t in (queries, keys, values)]
+    split = [torch.unflatten(t, -1, (heads, -1)).transpose(2, 3) for t in (queries, keys, values)]
     mask = present[None, :, None, None, :]
     attended = functional.scaled_dot_product_attention(split[0], split[1], split[2], mask)
     return attended.transpose(2, 3).flatten(3)

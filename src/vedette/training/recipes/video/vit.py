@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import platformdirs
@@ -40,7 +41,9 @@ class Encoder:
                 self.digest = hashlib.file_digest(weights, "sha256").digest()
         except (OSError, ValueError) as error:
             raise DataError(f"{name} needs a ViT's {_CONFIG_FILE} and {_WEIGHTS_FILE}.") from error
-        self.side: int = config.image_size
+        if not isinstance(config.image_size, int):
+            raise DataError(f"{name} must give its image_size as one number.")
+        self.side = config.image_size
         self.width: int = config.hidden_size
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -49,7 +52,7 @@ class Encoder:
         model = self._model
         tokens = []
         with torch.inference_mode():
-            for batch in torch.from_numpy(images).split(_BATCH[self._device.type]):
+            for batch in torch.split(torch.from_numpy(images), _BATCH[self._device.type]):
                 pixels = batch.to(self._device).permute(0, 3, 1, 2) / 127.5 - 1
                 tokens.append(model(pixel_values=pixels.to(model.dtype)).last_hidden_state[:, 0])
         return torch.cat(tokens).half().cpu().numpy()
@@ -57,17 +60,18 @@ class Encoder:
     @cached_property
     def _model(self) -> ViTModel:
         # The report of the unused classifier would only puzzle.
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
+        logging.set_verbosity(logging.ERROR)
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]  # not annotated
         with mixed_precision(self._device):
             dtype = torch.bfloat16 if torch.is_autocast_enabled(self._device.type) else torch.float
         refusal = DataError(f"{self._folder / _WEIGHTS_FILE} does not hold the weights of a ViT.")
         try:
-            model, loading = ViTModel.from_pretrained(
+            loaded: Any = ViTModel.from_pretrained(
                 self._folder, add_pooling_layer=False, dtype=dtype, output_loading_info=True
             )
         except (SafetensorError, RuntimeError) as error:
             raise refusal from error
+        model, loading = loaded
         if loading["missing_keys"]:
             raise refusal
         ready: ViTModel = model.to(self._device).eval()
@@ -117,4 +121,4 @@ def _fetch(name: str, tell: Callable[[str], object]) -> Path:
                 path = hf_hub_download(name, file)
     except (OSError, ValueError) as error:
         raise DataError(f"{name} is no folder, and cannot be downloaded: {error}") from error
-    return Path(path).parent
+    return Path(str(path)).parent
