@@ -1,0 +1,1 @@
+"""The `vedette essay` commands."""

@@ -1,0 +1,89 @@
+"""What `essay scan` does with each input."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vedette.bulk.job import Illustrated, Job, Source
+from vedette.cli.batch import Batch
+from vedette.cli.batch.command import Show
+from vedette.cli.essay.class_table import open_table
+from vedette.core.archives import is_litter
+from vedette.core.inputs import Input
+from vedette.core.limits import Limits
+from vedette.core.report import Level, Reason
+from vedette.essay import wording
+from vedette.essay.reading.files import may_hold_several, split
+from vedette.essay.results import DETECTOR, Details, ScanReport, unreadable_report
+
+if TYPE_CHECKING:
+    from vedette.cli.essay.page import Page
+    from vedette.essay.scanner import Scanner
+
+
+@dataclass(frozen=True)
+class EssayJob(Job[Details]):
+    """The essays of a ZIP or a table are shared among the workers."""
+
+    detector = DETECTOR
+    headlines = wording.ORDER
+    # A damaged PDF can hang or crash its parser.
+    always_isolated = True
+
+    limits: Limits
+    column: str | None
+    with_text: bool = field(default=False, compare=False)
+    named: frozenset[str] = field(default=frozenset(), compare=False)
+    """The paths that the user typed, which are reported on even if they look like litter."""
+
+    @cached_property
+    def _scanner(self) -> "Scanner":
+        # Workers are forked, and onnxruntime must load after that.
+        from vedette.essay.scanner import Scanner
+
+        return Scanner(self.model, limits=self.limits)
+
+    @property
+    def seconds(self) -> float:
+        return self.limits.max_seconds
+
+    def split(self, source: Source) -> Iterable[Source | Input]:
+        if is_litter(source.name) and source.name not in self.named:
+            return ()
+        if source.path == "-" or may_hold_several(source.name):
+            return split(source.read(self.limits.max_bytes), self.limits, self.column)
+        return (source,)
+
+    def scan(self, source: Source) -> Iterator[ScanReport | Illustrated[Details]]:
+        item = source.read(self.limits.max_bytes)
+        for examined in self._scanner.examine(item, column=self.column):
+            shown = self.with_text and examined.report.level is not Level.CLEAR
+            yield Illustrated(examined.report, (examined.text,)) if shown else examined.report
+
+    def unreadable(self, name: str, cause: Reason) -> ScanReport:
+        return unreadable_report(name, cause)
+
+    def headline(self, report: ScanReport) -> str:
+        return wording.verdict(report)
+
+
+def run(batch: Batch, job: EssayJob, *, csv: bool, html: Path | None) -> None:
+    """Report on every essay, and exit."""
+    pages = [partial(_page, html)] if html else []
+    job = replace(job, named=frozenset(batch.paths))
+    batch.run(job, _terminal, form=open_table if csv else None, collectors=pages)
+
+
+def _terminal() -> AbstractContextManager[Show]:
+    from vedette.cli.essay.terminal import terminal
+
+    return terminal(in_full=False)
+
+
+def _page(path: Path) -> "Page":
+    from vedette.cli.essay.page import Page
+
+    return Page(path)

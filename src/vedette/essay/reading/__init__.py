@@ -1,0 +1,1 @@
+"""From a file to the text of each essay in it."""
