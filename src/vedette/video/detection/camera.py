@@ -1,8 +1,9 @@
 """What was learned about one camera, and its place in a bundle."""
 
 import io
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,15 @@ import numpy as np
 
 from vedette.core.bundle import Bundle, write_bundle
 from vedette.core.errors import BundleError
+from vedette.video.detection.events import ALARM_SCORE
+from vedette.video.detection.evidence import CALM
 from vedette.video.detection.frames import Array, Frame, Size, grey_picture
-from vedette.video.detection.landmarks import SAME_VIEW, edge_map, likeness
+from vedette.video.detection.habits import Habits
+from vedette.video.detection.landmarks import edge_map, likeness
 
 _FILE = "camera.npz"
 _VERSION = 1
+_NUMBERS = ("seconds", "movement_seconds", "threshold", "same_view", "detail", "frozen_seconds")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +29,23 @@ class Camera:
     size: Size
     seconds: float
     movement_seconds: float
-    threshold: float
-    edges: Array
+    habits: Habits
+    threshold: float  # the evidence at which a frame is unusual
+    edges: Array  # the mean edge map
+    same_view: float  # the least likeness to it that is still this view
+    detail: float
+    frozen_seconds: float | None  # how long identical pictures may last; None: for ever
 
     def recognises(self, frame: Frame) -> bool:
         """Whether the frame shows this camera's view."""
-        return likeness(edge_map(grey_picture(frame.pixels, self.size)), self.edges) >= SAME_VIEW
+        edges = edge_map(grey_picture(frame.pixels, self.size))
+        return likeness(edges, self.edges) >= self.same_view
+
+    def score(self, evidence: float) -> float:
+        """Evidence on a fixed scale: 0 for calm, `ALARM_SCORE` at the threshold, and up to 1."""
+        if evidence < self.threshold:
+            return ALARM_SCORE * max(evidence - CALM, 0) / (self.threshold - CALM)
+        return 1 - (1 - ALARM_SCORE) * math.exp(self.threshold - evidence)
 
     def save(
         self,
@@ -39,11 +55,8 @@ class Camera:
     ) -> Bundle:
         """Write a bundle, with any further `files` and `settings` beside the camera's."""
         arrays = io.BytesIO()
-        np.savez_compressed(arrays, edges=self.edges)
-        facts = {
-            name: getattr(self, name)
-            for name in ("size", "seconds", "movement_seconds", "threshold")
-        }
+        np.savez_compressed(arrays, edges=self.edges, **vars(self.habits))
+        facts = {name: getattr(self, name) for name in ("size", *_NUMBERS)}
         return write_bundle(
             "video",
             folder,
@@ -57,11 +70,16 @@ class Camera:
         if "camera" not in bundle.manifest:
             raise BundleError(f"{bundle.folder} holds no camera; make one with `video learn`.")
         facts = bundle.manifest["camera"]
-        arrays = np.load(io.BytesIO(bundle.read(_FILE)))
-        return cls(
-            tuple(facts["size"]),
-            facts["seconds"],
-            facts["movement_seconds"],
-            facts["threshold"],
-            arrays["edges"],
-        )
+        try:
+            if facts["version"] != _VERSION:
+                raise BundleError(f"{bundle.folder} was made by a later Vedette; upgrade Vedette.")
+            arrays = np.load(io.BytesIO(bundle.read(_FILE)))
+            width, height = facts["size"]
+            return cls(
+                size=(width, height),
+                habits=Habits(*(arrays[field.name] for field in fields(Habits))),
+                edges=arrays["edges"],
+                **{name: facts[name] for name in _NUMBERS},
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise BundleError(f"{bundle.folder} is damaged; copy or learn it again.") from error

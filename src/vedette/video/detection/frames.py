@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import cv2
-import numpy as np
 from numpy.typing import NDArray
 
 # OpenCV's annotations do not carry element types through, so docstrings state them.

@@ -1,7 +1,7 @@
 """Each analysed frame as three modalities (picture, flow, motion energy) and its moving regions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -21,6 +21,7 @@ from vedette.video.detection.tracks import NO_POINTS, Points, Tracker
 
 _ENERGY_SECONDS = 0.3
 _ANCHOR_SECONDS = 2.0
+_STILL = 2
 _MIN_CHANGE = 6
 _NOISE_TIMES = 6
 _MIN_REGION_PIXELS = 48
@@ -38,6 +39,13 @@ class View:
     moving: Array  # uint8: 255 where the picture changed by more than its noise
     energy: Array  # float32: a decaying mean of the changes
     points: Points  # sparse optical flow
+    followed_seconds: float = 0.0  # since tracking last started afresh
+    difference: float = math.inf  # the largest change of a pixel since the last analysed frame
+
+    @property
+    def still(self) -> bool:
+        """Whether the picture is the last one again."""
+        return self.difference <= _STILL
 
     @cached_property
     def flow(self) -> Array:
@@ -66,6 +74,7 @@ class FrontEnd:
         self._size = size
         self._watched = None if watched is None else watched.astype(np.uint8) * 255
         self._last: View | None = None
+        self._picture: Array = np.zeros(size[::-1], np.uint8)
         self._tracker = Tracker()
         self._anchors: Array = np.zeros((0, 2), np.float32)
         self._anchored_at = -math.inf
@@ -76,14 +85,22 @@ class FrontEnd:
             return None
         picture = cv2.GaussianBlur(grey_picture(frame.pixels, self._size), (3, 3), 0)
         last = self._last
-        if last and 0 < frame.seconds - last.frame.seconds <= MAX_GAP_SECONDS:
-            self._last = self._step(last, frame, picture)
+        difference = cv2.norm(picture, self._picture, cv2.NORM_INF) if last else math.inf
+        self._picture = picture
+        gap = frame.seconds - last.frame.seconds if last else math.inf
+        if not last or not 0 < gap <= MAX_GAP_SECONDS:
+            self._last = self._start(frame, picture)
+        elif difference <= _STILL and len(last.points.places):
+            # Recorders repeat frames to keep up their rate: the movement is not over.
+            return replace(last, frame=frame, difference=difference)
         else:
-            self._tracker, self._anchored_at = Tracker(), -math.inf
-            still = np.zeros_like(picture)
-            energy = still.astype(np.float32)
-            self._last = View(frame, picture, picture, STEP_SECONDS, still, energy, NO_POINTS)
-        return self._last
+            self._last = self._step(last, frame, picture)
+        return replace(self._last, difference=difference)
+
+    def _start(self, frame: Frame, picture: Array) -> View:
+        self._tracker, self._anchored_at = Tracker(), -math.inf
+        calm = np.zeros_like(picture)
+        return View(frame, picture, picture, STEP_SECONDS, calm, calm.astype(np.float32), NO_POINTS)
 
     def _step(self, last: View, frame: Frame, picture: Array) -> View:
         gap = frame.seconds - last.frame.seconds
@@ -99,7 +116,9 @@ class FrontEnd:
         weight = 1 - math.exp(-gap / _ENERGY_SECONDS)
         energy = cv2.accumulateWeighted(change, last.energy.copy(), weight)
         points = self._tracker.step(before, picture, moving, shift, gap)
-        return View(frame, picture, before, gap, moving, energy, points)
+        return View(
+            frame, picture, before, gap, moving, energy, points, last.followed_seconds + gap
+        )
 
 
 def _noise(change: Array) -> float:

@@ -7,7 +7,7 @@ from vedette.video.detection.frames import Array
 
 _CELL = 4
 _FAINT = 150.0
-SAME_VIEW = 0.45
+SAME_VIEW = 0.3
 
 
 def edge_map(picture: Array) -> Array:
@@ -30,3 +30,9 @@ def edge_map(picture: Array) -> Array:
 def likeness(one: Array, other: Array) -> float:
     """The correlation of two edge maps: near 1 for one view, near 0 for two."""
     return float(np.vdot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-6))
+
+
+def detail(picture: Array) -> float:
+    """How far 8-pixel cells differ from their neighbours, which noise hardly adds to."""
+    cells = cv2.resize(picture, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
+    return float(np.abs(cv2.Laplacian(cells, cv2.CV_32F)).mean())

@@ -1,13 +1,23 @@
 """Scores a camera's frames as they come, and tells of events."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from vedette.core.report import Reason
+from vedette.video.detection.bodies import NO_BODIES, Bodies, describe
 from vedette.video.detection.camera import Camera
 from vedette.video.detection.events import ALARM_SCORE, Event, FrameScore, Ledger, Update
-from vedette.video.detection.frames import Box, Frame
+from vedette.video.detection.evidence import (
+    Moment,
+    Smoother,
+    Steadied,
+    commotion,
+    strengths,
+    strongest,
+)
+from vedette.video.detection.findings import TRAINED, UNUSUAL, Finding, explain
+from vedette.video.detection.frames import STEP_SECONDS, Box, Frame
 from vedette.video.detection.front import FrontEnd, View
 from vedette.video.detection.tampering import Guard
 from vedette.video.detection.zones import Coverage, Zone
@@ -16,8 +26,19 @@ Scorer = Callable[[View], float]
 COOL_DOWN_SECONDS = 3.0
 
 
+@dataclass(frozen=True)
+class _Seen:
+    """What is kept of an analysed frame until it is scored."""
+
+    index: int
+    seconds: float
+    bodies: Bodies
+    regions: tuple[Box, ...]
+    tampering: Event | None
+
+
 class Watcher:
-    """Watches one clip or stream."""
+    """Watches one clip or stream. A `scorer` is a trained model, whose threshold is one half."""
 
     def __init__(
         self,
@@ -30,10 +51,13 @@ class Watcher:
     ) -> None:
         self._camera, self._scorer = camera, scorer
         self._coverage = Coverage(camera.size, zones, masks)
-        self._front = FrontEnd(camera.size, self._coverage.watched)
-        self._guard = Guard(camera.edges)
+        self._front = FrontEnd(camera.size, self._coverage.watched if zones or masks else None)
+        self._guard = Guard(camera)
+        self._smoother: Smoother[_Seen] = Smoother()
         self._ledger = Ledger(cool_down_seconds)
         self._last = FrameScore(-1, 0.0, 0.0)
+        self._sighting: Event | None = None
+        self._frame_seconds = STEP_SECONDS
         self._fed = -1
 
     @property
@@ -46,38 +70,76 @@ class Watcher:
         return self._front.pace.wants(seconds)
 
     def feed(self, frame: Frame) -> Update:
-        """Take the next frame."""
+        """Take the next frame. Frames that were skipped get the score of the one before."""
         self._fed = frame.index
         if not (view := self._front.see(frame)):
             return Update()
-        speeds = np.hypot(*view.points.velocities.T) / self._camera.threshold
-        speed = float(np.sort(speeds)[-5]) if len(speeds) >= 5 else 0.0
-        score, boxes = speed / (1 + speed), ()
-        reason = Reason("video.speed", "Something is moving faster than is usual here.")
-        if speed >= 1:
-            fast = view.points.places[speeds >= 1] / self._camera.size
-            boxes = (Box(*fast.min(axis=0).tolist(), *fast.max(axis=0).tolist()),)
-        if self._scorer and (trained := self._scorer(view)) > score:
-            score, reason = trained, Reason("video.trained", "This looks like a labelled incident.")
-        index, seconds = frame.index, frame.seconds
-        if event := self._guard.check(view):
-            score = 1.0
-        elif score >= ALARM_SCORE:
-            zones = self._coverage.zones_of(boxes)
-            event = Event(reason, index, index, seconds, seconds, index, score, boxes, zones)
-        self._ledger.note(seconds, event)
-        scores = self._held(index)
-        self._last = FrameScore(index, seconds, score, boxes)
-        return Update((*scores, self._last), *self._ledger.news())
+        scores = self._scores(self._smoother.push(self._moment(view)))
+        return Update(tuple(scores), *self._ledger.news())
 
     def finish(self, frame_count: int | None = None) -> Update:
         """Score the frames that are left, and close the open events."""
+        scores = self._scores(self._smoother.flush())
+        scores += self._held(self._fed + 1 if frame_count is None else frame_count)
         self._ledger.close()
-        return Update(self._held(frame_count or self._fed + 1), *self._ledger.news())
+        return Update(tuple(scores), *self._ledger.news())
 
-    def _held(self, end: int) -> tuple[FrameScore, ...]:
-        last = self._last
-        return tuple(
-            FrameScore(index, last.seconds, last.score, last.boxes)
-            for index in range(last.index + 1, end)
+    def _moment(self, view: View) -> Moment[_Seen]:
+        tampering = self._guard.check(view)
+        judged = not (tampering or self._guard.blind)
+        bodies = describe(view) if judged else NO_BODIES
+        cues = self._camera.habits.cues(bodies)
+        trained, regions = 0.0, np.zeros((0, 4))
+        if self._scorer and judged:
+            trained, regions = self._scorer(view), view.boxes / (self._camera.size * 2)
+        frame, boxes = view.frame, tuple(Box(*corners) for corners in regions.tolist())
+        return Moment(
+            frame.seconds,
+            view.followed_seconds,
+            strongest(strengths(bodies, cues)),
+            commotion(bodies, cues),
+            _Seen(frame.index, frame.seconds, bodies, boxes, tampering),
+            trained,
         )
+
+    def _scores(self, ready: list[Steadied[_Seen]]) -> list[FrameScore]:
+        scores = []
+        for steadied in ready:
+            seen, last = steadied.subject, self._last
+            if seen.seconds > last.seconds and seen.index > last.index >= 0:
+                self._frame_seconds = (seen.seconds - last.seconds) / (seen.index - last.index)
+            scores += self._held(seen.index)
+            score = max(self._camera.score(steadied.evidence), steadied.trained)
+            self._sighting = sighting = seen.tampering or self._sight(steadied, score)
+            self._ledger.note(seen.seconds, sighting)
+            judgement = (sighting.score, sighting.boxes) if sighting else (score, ())
+            self._last = FrameScore(seen.index, seen.seconds, *judgement)
+            scores.append(self._last)
+        return scores
+
+    def _sight(self, steadied: Steadied[_Seen], score: float) -> Event | None:
+        if score < ALARM_SCORE:
+            return None
+        seen = steadied.subject
+        if score == steadied.trained:
+            finding = Finding(TRAINED, seen.regions)
+        else:
+            finding = explain(seen.bodies, self._camera) or Finding(UNUSUAL, ())
+        index, seconds, boxes = seen.index, seen.seconds, finding.boxes
+        zones = self._coverage.zones_of(boxes)
+        return Event(finding.reason, index, index, seconds, seconds, index, score, boxes, zones)
+
+    def _held(self, end: int) -> list[FrameScore]:
+        """The last score again, for each frame before `end` that was not analysed."""
+        last = self._last
+        held = [
+            FrameScore(
+                last.index + n, last.seconds + n * self._frame_seconds, last.score, last.boxes
+            )
+            for n in range(1, end - last.index)
+        ]
+        if held:
+            self._last = held[-1]
+            if self._sighting:
+                self._ledger.extend(self._sighting, held[-1])
+        return held

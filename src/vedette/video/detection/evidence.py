@@ -1,0 +1,131 @@
+"""Weighs the cues into one number for each frame, in units of log speed, and steadies it."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from vedette.video.detection.bodies import Bodies
+from vedette.video.detection.frames import MAX_GAP_SECONDS, Array
+from vedette.video.detection.habits import Cues
+from vedette.video.detection.tracks import SPAN_SECONDS
+
+CALM = -1.0
+GLIDE_WEIGHT = 0.08
+PLACE_WEIGHT = 0.05
+LOOK_WEIGHT = 0.06
+_DOUBT = 2.0
+_MIN_GLIDE = -1.3
+_STRONGEST = 5
+
+_COMMOTION_WEIGHT = 4.0
+_COMMOTION_CELL = 32
+_CALM_CELLS = 4
+_CALM_SPEED = -0.5
+_COMMOTION_FROM = -0.03
+_SETTLING_SECONDS = 2.0
+
+AHEAD_SECONDS = 0.92
+_BEHIND_SECONDS = 0.42
+
+T = TypeVar("T")
+
+
+def strengths(bodies: Bodies, cues: Cues) -> Array:
+    """How unusual each row is. What few points vouch for is marked down."""
+    total: Array = (
+        cues.speed
+        + GLIDE_WEIGHT * np.maximum(cues.glide, _MIN_GLIDE)
+        + PLACE_WEIGHT * cues.place
+        + LOOK_WEIGHT * cues.look
+        - _DOUBT / np.sqrt(bodies.supports)
+    )
+    return total
+
+
+def strongest(rows: Array) -> float:
+    """The mean of the highest strengths; `CALM` if there are none."""
+    return CALM + float(np.maximum(np.sort(rows)[-_STRONGEST:] - CALM, 0).sum()) / _STRONGEST
+
+
+def commotion(bodies: Bodies, cues: Cues) -> float:
+    """How far the scene as a whole is above a brisk pace, weighted by motion energy."""
+    x, y = bodies.places.astype(int).T // _COMMOTION_CELL
+    cells = y * (x.max(initial=0) + 1) + x
+    energies = np.bincount(cells, bodies.energies)
+    paces = np.bincount(cells, bodies.energies * np.maximum(cues.speed - _CALM_SPEED, 0))
+    paces = paces[energies > 0] / energies[energies > 0]
+    pace = _CALM_SPEED + float(paces.sum()) / (len(paces) + _CALM_CELLS)
+    return _COMMOTION_WEIGHT * max(pace - _COMMOTION_FROM, 0)
+
+
+@dataclass(frozen=True)
+class Moment(Generic[T]):
+    """What one analysed frame says by itself. `subject` is the caller's."""
+
+    seconds: float
+    followed_seconds: float
+    strength: float
+    commotion: float
+    subject: T
+    trained: float = 0.0
+
+
+@dataclass(frozen=True)
+class Steadied(Generic[T]):
+    """A frame's evidence, and its student's score, averaged over about a second."""
+
+    subject: T
+    evidence: float
+    trained: float
+
+
+class Smoother(Generic[T]):
+    """Averages moments with their neighbours. A commotion takes a while to settle."""
+
+    def __init__(self) -> None:
+        self._window: deque[tuple[Moment[T], float]] = deque()
+        self._waiting: deque[Moment[T]] = deque()
+        self._unrest = 0.0
+
+    def push(self, moment: Moment[T]) -> list[Steadied[T]]:
+        """Take the next moment, and give those that need look no further ahead."""
+        gap = moment.seconds - self._window[-1][0].seconds if self._window else math.inf
+        if 0 < gap <= MAX_GAP_SECONDS:
+            ready = list(self._release(moment.seconds - AHEAD_SECONDS))
+            kept = math.exp(-gap / _SETTLING_SECONDS)
+        else:
+            ready, kept = self.flush(), 0.0
+        fresh = moment.commotion * _trust(moment)
+        self._unrest = max(fresh, fresh + (self._unrest - fresh) * kept)
+        self._window.append((moment, moment.strength + self._unrest))
+        self._waiting.append(moment)
+        return ready
+
+    def flush(self) -> list[Steadied[T]]:
+        """Give all the moments that are waiting."""
+        ready = list(self._release(math.inf))
+        self._window.clear()
+        return ready
+
+    def _release(self, before_seconds: float) -> Iterator[Steadied[T]]:
+        while self._waiting and self._waiting[0].seconds < before_seconds:
+            moment = self._waiting.popleft()
+            while self._window[0][0].seconds < moment.seconds - _BEHIND_SECONDS:
+                self._window.popleft()
+            # A little calm is mixed in, so that a few young tracks alone raise no alarm.
+            weight, evidence, trained = 0.3, 0.3 * CALM, 0.0
+            for near, value in self._window:
+                trust = _trust(near)
+                weight += trust
+                evidence += trust * value
+                trained += near.trained / len(self._window)
+            yield Steadied(moment.subject, evidence / weight, trained)
+
+
+def _trust(moment: Moment[T]) -> float:
+    """Speeds are rough until points have been followed for their whole span."""
+    return min(moment.followed_seconds / SPAN_SECONDS, 1) ** 2

@@ -1,0 +1,112 @@
+"""What is usual at a camera: how fast things go where, how they move, and what they look like."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from vedette.video.detection.bodies import LOOKS, Bodies
+from vedette.video.detection.frames import STEP_SECONDS, Array, Size
+
+_BRISK = 0.9  # each cue is zero at this quantile of the normal footage
+# Log speed is linear in the row (nearer is faster) and in how level the heading is (the ground is
+# foreshortened). Until the footage says otherwise, a camera is taken to look down at a slant.
+_USUAL_PERSPECTIVE = np.array([0, 1.5, 0.4])
+_PRIOR_POINTS = 2000
+_MIN_POINTS = 100
+_FITTED_POINTS = 6000
+_PLACE_CELL = 8
+_PLACE_BLUR_CELLS = 1.5
+_POINTS_PER_CELL = 4
+
+
+class Cues(NamedTuple):
+    """How far each row is beyond the usual, as (n,) arrays."""
+
+    speed: Array  # log of the speed over a brisk one for the place and heading
+    glide: Array  # standard deviations less wobble
+    place: Array  # log of how much rarer movement is there
+    look: Array  # standard deviations
+
+
+@dataclass(frozen=True, eq=False)
+class Habits:
+    """A camera's statistics. With hardly any movement to learn from, only places tell."""
+
+    perspective: Array  # (3,) coefficients of a brisk log speed; zeros if unknown
+    spread: Array  # () brisk log speed less the median one
+    gait: Array  # (2,) a low log wobble, and one over its standard deviation
+    rarity: Array  # (rows, columns) the place cue
+    look_mean: Array  # (LOOKS,)
+    look_whitening: Array  # (LOOKS, LOOKS)
+    look_limit: Array  # ()
+
+    def cues(self, bodies: Bodies) -> Cues:
+        """Compare bodies with the usual."""
+        looks = _lengths((bodies.looks - self.look_mean) @ self.look_whitening)
+        speeds = bodies.log_speeds - _terms(bodies, self.rarity.shape[0]) @ self.perspective
+        return Cues(
+            speeds if self.perspective.any() else np.zeros_like(speeds),
+            (self.gait[0] - bodies.log_wobbles) * self.gait[1],
+            self.rarity[_cells(bodies)],
+            np.maximum(looks - self.look_limit, 0),
+        )
+
+
+def fit_habits(bodies: Bodies, seconds: float, size: Size) -> Habits:
+    """The habits shown by all the bodies in `seconds` of normal footage."""
+    visits = np.zeros((size[1] // _PLACE_CELL, size[0] // _PLACE_CELL))
+    np.add.at(visits, _cells(bodies), STEP_SECONDS / _POINTS_PER_CELL)
+    visits = cv2.GaussianBlur(visits, (0, 0), _PLACE_BLUR_CELLS) * 2 * np.pi * _PLACE_BLUR_CELLS**2
+    # One second is added everywhere, so that short footage calls no place rare.
+    rarity = np.log((seconds + 1) / (visits + 1))
+    if len(bodies) < _MIN_POINTS:
+        nothing = np.zeros(())
+        no_looks = np.zeros(LOOKS), np.zeros((LOOKS, LOOKS)), nothing
+        return Habits(np.zeros(3), nothing, np.zeros(2), rarity, *no_looks)
+    sample = bodies.every(len(bodies) // _FITTED_POINTS + 1)
+    terms = _terms(sample, len(visits))
+    perspective = _brisk_fit(terms, sample.log_speeds, _PRIOR_POINTS / len(bodies))
+    wobbles = sample.log_wobbles
+    mean = sample.looks.mean(axis=0)
+    whitening = np.linalg.cholesky(np.linalg.inv(np.cov(sample.looks.T) + 1e-3 * np.eye(LOOKS)))
+    return Habits(
+        perspective,
+        np.asarray(np.median(terms @ perspective - sample.log_speeds)),
+        np.array([np.quantile(wobbles, 1 - _BRISK), 1 / max(float(wobbles.std()), 0.3)]),
+        np.maximum(rarity - np.quantile(rarity[_cells(sample)], _BRISK), 0),
+        mean,
+        whitening,
+        np.asarray(np.quantile(_lengths((sample.looks - mean) @ whitening), _BRISK)),
+    )
+
+
+def _brisk_fit(terms: Array, log_speeds: Array, prior_weight: float) -> Array:
+    """Quantile regression by reweighted least squares, its slopes drawn towards the usual."""
+    targets = log_speeds - terms @ _USUAL_PERSPECTIVE
+    penalty = np.diag([0, 1, 1]) * prior_weight * len(targets)
+    weights = np.ones(len(targets))
+    for _ in range(25):
+        weighted = terms.T * weights
+        change = np.linalg.solve(weighted @ terms + penalty, weighted @ targets)
+        errors = targets - terms @ change
+        weights = np.where(errors > 0, _BRISK, 1 - _BRISK) / np.maximum(np.abs(errors), 0.02)
+    fitted: Array = _USUAL_PERSPECTIVE + change
+    return fitted
+
+
+def _terms(bodies: Bodies, rows: int) -> Array:
+    nearness = bodies.places[:, 1] / (rows * _PLACE_CELL) - 0.5
+    levelness = 2 * bodies.headings[:, 0] ** 2 - 1
+    return np.column_stack([np.ones(len(bodies)), nearness, levelness])
+
+
+def _cells(bodies: Bodies) -> tuple[Array, Array]:
+    x, y = bodies.places.astype(int).T // _PLACE_CELL
+    return y, x
+
+
+def _lengths(rows: Array) -> Array:
+    lengths: Array = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return lengths

@@ -1,0 +1,61 @@
+"""Sets a camera's threshold from normal footage that its habits were not fitted to."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vedette.video.detection.bodies import Bodies
+from vedette.video.detection.evidence import Moment, Smoother, commotion, strengths, strongest
+from vedette.video.detection.frames import Array, Size
+from vedette.video.detection.habits import Habits, fit_habits
+
+_FOLDS = 5
+_QUANTILE = 0.99
+_MARGIN = 0.1
+_SPREAD_MARGIN = 3.0
+_LOWEST = -0.6
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An analysed frame of normal footage."""
+
+    seconds: float
+    gap_seconds: float
+    followed_seconds: float
+    bodies: Bodies
+
+
+def habits_of(samples: Sequence[Sample], size: Size) -> Habits:
+    """The habits that the samples show."""
+    bodies = Bodies.joined([sample.bodies for sample in samples])
+    return fit_habits(bodies, sum(sample.gap_seconds for sample in samples), size)
+
+
+def left_out_evidence(samples: Sequence[Sample], size: Size) -> Array:
+    """The evidence of each sample with movement, by habits fitted to the other stretches."""
+    moving = np.cumsum([len(sample.bodies) > 0 for sample in samples])
+    folds = np.maximum(moving - 1, 0) * _FOLDS // max(moving[-1], 1)
+    smoother: Smoother[bool] = Smoother()
+    steadied = []
+    for fold in np.unique(folds):
+        habits = habits_of([samples[at] for at in np.flatnonzero(folds != fold)], size)
+        for sample in (samples[at] for at in np.flatnonzero(folds == fold)):
+            cues = habits.cues(sample.bodies)
+            strength = strongest(strengths(sample.bodies, cues))
+            unrest = commotion(sample.bodies, cues)
+            moves = len(sample.bodies) > 0
+            steadied += smoother.push(
+                Moment(sample.seconds, sample.followed_seconds, strength, unrest, moves)
+            )
+    return np.array([each.evidence for each in steadied + smoother.flush() if each.subject])
+
+
+def choose_threshold(evidence: Array, habits: Habits, movement_seconds: float) -> float:
+    """Above nearly all normal evidence: further if speeds vary much and little was seen."""
+    if not len(evidence):
+        return _LOWEST
+    margin = _MARGIN + _SPREAD_MARGIN * float(habits.spread) / math.sqrt(max(movement_seconds, 4))
+    return max(float(np.quantile(evidence, _QUANTILE)) + margin, _LOWEST)
