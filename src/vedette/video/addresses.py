@@ -1,12 +1,13 @@
 """The addresses of cameras and receivers, which often hold passwords."""
 
 import re
+from itertools import groupby
 
 _STREAM = re.compile(r"rtsps?://", re.IGNORECASE)
 # A password may hold @ or /, so everything up to the last @ is taken for the login.
-_LOGIN = re.compile(r"(?<=[a-z]:/)(/?).*@", re.IGNORECASE | re.DOTALL)
+_LOGIN = re.compile(r":/+(.*)@", re.IGNORECASE | re.DOTALL)
 _SECRET = re.compile(
-    r"((?:pass|pwd|pas|token|key|secret|auth|sig)[a-z]*=)[^&]*", re.IGNORECASE | re.DOTALL
+    r"(?:pas|pwd|token|key|secret|auth|sig)[a-z]*=([^&]*)", re.IGNORECASE | re.DOTALL
 )
 _ADDRESS = re.compile(r"\s*[a-z][a-z0-9+.-]+:/", re.IGNORECASE)
 
@@ -25,4 +26,12 @@ def shown(source: str) -> str:
     """`source` without the login and the secret parameters, if it is an address."""
     if not is_address(source):
         return source
-    return _SECRET.sub(r"\1***", _LOGIN.sub(r"\1***@", source, count=1))
+    # Either may reach into the other, so both are looked for in the address as it was given.
+    hidden = {
+        place
+        for pattern in (_LOGIN, _SECRET)
+        for found in pattern.finditer(source)
+        for place in range(*found.span(1))
+    }
+    runs = groupby(enumerate(source), lambda pair: pair[0] in hidden)
+    return "".join("***" if secret else "".join(c for _, c in run) for secret, run in runs)

@@ -1,6 +1,7 @@
 """From compressed packets to numbered, timed frames."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from av import FFmpegError, Packet, VideoCodecContext, VideoFrame, VideoStream
 from av.video.reformatter import VideoReformatter
@@ -10,7 +11,8 @@ from vedette.video.reading.frames import MAX_PIXELS, USUAL_FPS, Frame, too_many_
 
 VideoPacket = Packet[VideoStream]
 
-DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+# Without the flag, frames whose key frame was lost would go missing unnoticed.
+DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "flags": "+output_corrupt"}
 _MAX_FPS = 1000
 _JITTER_SECONDS = 2.0
 
@@ -82,7 +84,8 @@ class Sequencer:
 
     def _numbered(self, picture: VideoFrame) -> Frame:
         seconds = self._seconds(picture.time)
-        self._turns = round(picture.rotation / 90) % 4 or self._turns
+        with suppress(ValueError):  # A damaged header gives no number.
+            self._turns = round(picture.rotation / 90) % 4 or self._turns
         frame = Frame(self.count, seconds, picture, self._turns, self._converter)
         self.count, self.seconds = self.count + 1, seconds
         return frame

@@ -21,6 +21,9 @@ _FORMATS = (
 _CONFINED = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
 # These carry no times, or only those of decoding, which may differ from the order of showing.
 _UNSTAMPED = frozenset({"avi", "h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe"})
+# These pass over damage without a word. Its trace is a leap in both time and position.
+_RESYNCHRONISING = frozenset({"matroska,webm", "flv"})
+_FRAMING_BYTES = 200
 _SLACK_SECONDS = 0.25
 
 
@@ -60,13 +63,19 @@ class VideoFile(Footage):
         return tuple(found)
 
     def __iter__(self) -> Iterator[Frame]:
-        reached = 0.0
+        reached, position = 0.0, None
+        resynchronises = self._container.format.name in _RESYNCHRONISING
         try:
             for packet in self._container.demux():
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None and packet.time_base:
                     end = (stamp + (packet.duration or 0)) * float(packet.time_base)
+                    leapt = end - reached > 1.5 / self.fps
+                    skipped_bytes = packet.pos - position if packet.pos and position else 0
+                    if resynchronises and leapt and skipped_bytes > _FRAMING_BYTES:
+                        self._sequencer.note_damage()
                     reached = max(reached, end)
+                position = packet.pos and packet.pos + packet.size
                 if packet.stream_index == self._stream.index:
                     yield from self._sequencer.frames(self._decoder, packet)
         except (av.FFmpegError, OSError):

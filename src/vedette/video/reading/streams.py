@@ -77,7 +77,7 @@ class CameraStream(Footage):
         self._address = f"{scheme.lower()}:{rest}"
         self._stopped, self._closed = stopped, threading.Event()
         self._notify, self._patience = notify, patience
-        self._waiting: deque[_Arrival] = deque(maxlen=_MAX_WAITING_PACKETS)
+        self._waiting: deque[_Arrival] = deque()
         self._notices: deque[Reason] = deque(maxlen=_MAX_WAITING_PACKETS)
         self._change = threading.Condition()
         self._received = self._losses = 0
@@ -193,8 +193,10 @@ class CameraStream(Footage):
 
     def _keep(self, arrival: _Arrival) -> None:
         with self._change:
-            while self._waiting and arrival.at - self._waiting[0].at > self._patience.hopeless:
-                self._waiting.popleft()
+            waited = arrival.at - self._waiting[0].at if self._waiting else 0.0
+            if waited > self._patience.hopeless or len(self._waiting) >= _MAX_WAITING_PACKETS:
+                # All of them: a reader too slow even to decode would never be rid of the rest.
+                self._waiting.clear()
             self._waiting.append(arrival)
             self._received += 1
             self._change.notify()
@@ -228,5 +230,6 @@ def _refusal(error: av.FFmpegError) -> InputError:
             "%2F %3F %23 %25."
         )
         return InputError("video.login_refused", message)
-    cause = "it did not answer in time" if isinstance(error, av.ExitError) else error.strerror
+    silent = isinstance(error, av.ExitError | av.InvalidDataError)
+    cause = "the camera did not answer in time, or not in RTSP" if silent else error.strerror
     return InputError("video.cannot_connect", f"The stream cannot be opened: {cause}.")
