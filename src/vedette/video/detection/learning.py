@@ -1,7 +1,7 @@
 """Learns a camera from its normal footage, in one pass and bounded memory."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -20,6 +20,7 @@ from vedette.video.detection.frames import (
 from vedette.video.detection.front import FrontEnd, View
 from vedette.video.detection.landmarks import SAME_VIEW, detail, edge_map, likeness
 from vedette.video.detection.threshold import Sample, choose_threshold, habits_of, left_out_evidence
+from vedette.video.detection.zones import Coverage, Zone
 
 MIN_SECONDS = 3.0
 MAX_ROWS = 1_500_000
@@ -30,15 +31,18 @@ _MAX_LOOKS = 200
 _OTHER_VIEW = 0.15
 
 
-def learn(clips: Iterable[Iterable[Frame]]) -> Camera:
-    """What is usual in these clips, which must hold nothing unusual."""
+def learn(
+    clips: Iterable[Iterable[Frame]], *, zones: Sequence[Zone] = (), masks: Sequence[Zone] = ()
+) -> Camera:
+    """What is usual in the watched part of these clips, which must hold nothing unusual."""
     size: Size | None = None
     samples, scenery, stillness = _Samples(), _Scenery(), _Stillness()
     for clip in map(iter, clips):
         if (first := next(clip, None)) is None:
             continue
         size = size or working_size(first.pixels.shape[1], first.pixels.shape[0])
-        for count, view in enumerate(filter(None, map(FrontEnd(size).see, chain([first], clip)))):
+        front = FrontEnd(size, Coverage(size, zones, masks).watched)
+        for count, view in enumerate(filter(None, map(front.see, chain([first], clip)))):
             samples.add(view)
             stillness.add(view)
             if count % _LOOK_EVERY == 0:

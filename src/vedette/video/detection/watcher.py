@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from vedette.video.detection.bodies import NO_BODIES, Bodies, describe
 from vedette.video.detection.camera import Camera
 from vedette.video.detection.events import ALARM_SCORE, Event, FrameScore, Ledger, Update
@@ -22,7 +20,8 @@ from vedette.video.detection.front import FrontEnd, View
 from vedette.video.detection.tampering import Guard
 from vedette.video.detection.zones import Coverage, Zone
 
-Scorer = Callable[[View], float]
+Scorer = Callable[[View], tuple[float, tuple[Box, ...]]]
+"""A trained model: its score, whose threshold is one half, and the boxes that reach it."""
 COOL_DOWN_SECONDS = 3.0
 
 
@@ -38,7 +37,7 @@ class _Seen:
 
 
 class Watcher:
-    """Watches one clip or stream. A `scorer` is a trained model, whose threshold is one half."""
+    """Watches one clip or stream."""
 
     def __init__(
         self,
@@ -51,7 +50,7 @@ class Watcher:
     ) -> None:
         self._camera, self._scorer = camera, scorer
         self._coverage = Coverage(camera.size, zones, masks)
-        self._front = FrontEnd(camera.size, self._coverage.watched if zones or masks else None)
+        self._front = FrontEnd(camera.size, self._coverage.watched)
         self._guard = Guard(camera)
         self._smoother: Smoother[_Seen] = Smoother()
         self._ledger = Ledger(cool_down_seconds)
@@ -89,17 +88,17 @@ class Watcher:
         judged = not (tampering or self._guard.blind)
         bodies = describe(view) if judged else NO_BODIES
         cues = self._camera.habits.cues(bodies)
-        trained, regions = 0.0, np.zeros((0, 4))
-        if self._scorer and judged:
-            trained, regions = self._scorer(view), view.boxes / (self._camera.size * 2)
-        frame, boxes = view.frame, tuple(Box(*corners) for corners in regions.tolist())
+        trained, found = self._scorer(view) if self._scorer and judged else (0.0, ())
+        # A user's object detector also finds what is outside the zones.
+        boxes = tuple(filter(self._coverage.watches, found))
+        frame = view.frame
         return Moment(
             frame.seconds,
             view.followed_seconds,
             strongest(strengths(bodies, cues)),
             commotion(bodies, cues),
             _Seen(frame.index, frame.seconds, bodies, boxes, tampering),
-            trained,
+            trained if boxes or not found else 0.0,
         )
 
     def _scores(self, ready: list[Steadied[_Seen]]) -> list[FrameScore]:

@@ -29,14 +29,19 @@ class Coverage:
         for mask in masks:
             self.watched &= ~_filled(mask, size)
 
+    def watches(self, box: Box) -> bool:
+        """Whether any of the box is watched."""
+        return self._touches(box, self.watched)
+
     def zones_of(self, boxes: Sequence[Box]) -> tuple[str, ...]:
         """The names of the zones that the boxes touch."""
-        corners = np.rint(np.reshape(boxes, (-1, 4)) * (self._size * 2)).astype(int)
         return tuple(
-            name
-            for name, inside in self._zones
-            if any(inside[top:bottom, left:right].any() for left, top, right, bottom in corners)
+            name for name, inside in self._zones if any(self._touches(box, inside) for box in boxes)
         )
+
+    def _touches(self, box: Box, area: Array) -> bool:
+        left, top, right, bottom = np.rint(np.clip(box, 0, 1) * (self._size * 2)).astype(int)
+        return bool(area[top:bottom, left:right].any())
 
 
 def _filled(zone: Zone, size: Size) -> Array:
