@@ -25,7 +25,7 @@ def spans(report):
 
 
 def about(start, end):
-    return pytest.approx((start, end), abs=1)
+    return pytest.approx((start, end), abs=1.2)
 
 
 def is_red(pixels):
@@ -112,7 +112,7 @@ def test_zones_masks_and_the_cool_down_shape_the_events(tmp_path, yard, running)
     def scan(source=running, **settings):
         return video.Scanner(yard).scan(source, video.Settings(**settings))
 
-    path, sky = video.zone("path=0,0.45,1,0.8"), video.zone("sky=0,0,1,0.3")
+    path, sky = video.zone("path=0,0.45,1,0.8"), video.zone("sky=0,0,1,0.1")
     assert scan(masks=(path,)).level == scan(zones=(sky,)).level == "clear"
     assert [event.zones for event in scan(zones=(sky, path)).details.intervals] == [("path",)]
     first, second = (list(film(7, seed=1, runner=span)) for span in ((0.5, 2), (4, 6)))

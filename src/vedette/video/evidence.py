@@ -62,7 +62,7 @@ class Evidence:
                 for exhibit in self._open.values():
                     self._film(exhibit, *pair)
         for event in ongoing:
-            if held := self._open.get(_key(event)):
+            if held := self._open.get(key_of(event)):
                 held.peak = self._nearest(event.peak_frame, held.peak)
 
     def forget_old(self) -> None:
@@ -75,7 +75,7 @@ class Evidence:
         """The interval with its first thumbnail. Its clip starts a little before it."""
         if not self._wanted:
             return interval
-        exhibit = self._open[_key(event)] = _Exhibit(interval, self._nearest(event.peak_frame))
+        exhibit = self._open[key_of(event)] = _Exhibit(interval, self._nearest(event.peak_frame))
         if folder := self._settings.clip_folder:
             with self._saving(folder):
                 path = self._claim(folder, interval, ".mp4")
@@ -89,7 +89,7 @@ class Evidence:
 
     def end(self, event: Event, interval: Interval) -> Interval:
         """The interval with the thumbnail of its peak, and the names of its files."""
-        if not (exhibit := self._open.pop(_key(event), None)):
+        if not (exhibit := self._open.pop(key_of(event), None)):
             return interval
         self._cut(exhibit)
         jpeg = thumbnail(self._nearest(event.peak_frame, exhibit.peak), event.boxes)
@@ -154,5 +154,6 @@ class Evidence:
             self.problem = Reason("video.not_saved", message)
 
 
-def _key(event: Event) -> tuple[int, bool]:
+def key_of(event: Event) -> tuple[int, bool]:
+    """What tells an event from the others, and stays the same while it lasts."""
     return event.start_frame, event.tampering

@@ -10,7 +10,7 @@ from vedette.video.detection import frames as detection
 from vedette.video.detection.events import Event, FrameScore, Update
 from vedette.video.detection.tampering import OTHER_CAMERA
 from vedette.video.detection.watcher import Watcher
-from vedette.video.evidence import Evidence
+from vedette.video.evidence import Evidence, key_of
 from vedette.video.reading.frames import Footage, Frame
 from vedette.video.results import DETECTOR, Details, Interval, News, Opening, ScanReport
 from vedette.video.settings import Settings
@@ -40,7 +40,7 @@ class Examination:
         self._intervals: deque[Interval] = deque(maxlen=MAX_STREAM_EVENTS if footage.live else None)
         self._frame_scores: list[float | None] | None = [] if settings.frames else None
         self._tally = Tally(detection.STEP_SECONDS)
-        self._started: dict[int, str] = {}
+        self._started: dict[tuple[int, bool], str] = {}
         self._awaited: deque[tuple[int, float]] = deque()
         self._frames = self._events = self._analysed = self._isolated = 0
         self._seconds = self._examined_seconds = 0.0
@@ -108,7 +108,7 @@ class Examination:
         if self._footage.live:
             ago = timedelta(seconds=self._seconds - event.start_seconds)
             start = datetime.now().astimezone() - ago
-            self._started[event.start_frame] = start.isoformat(timespec="seconds")
+            self._started[key_of(event)] = start.isoformat(timespec="seconds")
         interval = self._evidence.begin(event, self._interval(event))
         self._tell(News.of("begins", self._footage.name, interval))
 
@@ -124,7 +124,7 @@ class Examination:
         if _is_foreign(event):
             return
         interval = self._evidence.end(event, self._interval(event))
-        self._started.pop(event.start_frame, None)
+        self._started.pop(key_of(event), None)
         self._tell(News.of("ends", self._footage.name, interval))
         if not self._foreign:
             self._intervals.append(interval)
@@ -143,7 +143,7 @@ class Examination:
             event.tampering,
             tuple(detection.Box(*(round(side, 4) for side in box)) for box in event.boxes),
             event.zones,
-            self._started.get(event.start_frame),
+            self._started.get(key_of(event)),
         )
 
     def report(self) -> ScanReport:

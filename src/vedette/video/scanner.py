@@ -119,14 +119,14 @@ def _learn_opening(
     try:
         camera = learn([paced(until(seconds, frames))])
     except InputError as error:
-        advice = "Nothing was examined; give a bundle from `vedette video learn` with --model."
+        advice = "Nothing was examined; name a learned camera with --model."
         exam.gaps.append(Reason(error.code, f"{error.message} {advice}"))
         return None
     exam.opening = exam.read_so_far()
     taken = Reason(
         "video.learned_from_opening",
         f"No learned camera was given, so the first {clock(exam.opening.seconds)} was "
-        "taken as normal and not examined. To examine it too, use `vedette video learn`.",
+        "taken as normal and not examined. To examine it too, make one with: vedette video learn",
     )
     exam.notes += [taken, *warnings(camera)]
     notify(Reason("video.watching", "Learned; now watching."))

@@ -61,7 +61,7 @@ def chart(details: Details) -> Chart | None:
     for examined, run in groupby(timeline.scores, lambda score: score is not None):
         heights = [100 - 100 * (score or 0) for score in run]
         if examined:
-            scores.append(f"M{at} 100{''.join(f'V{height:.1f}h1' for height in heights)}V100")
+            scores.append(f"M{at} {heights[0]:.1f}{''.join(f'V{y:.1f}h1' for y in heights)}")
         else:
             unexamined.append(_band(at, len(heights)))
         at += len(heights)

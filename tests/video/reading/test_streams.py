@@ -87,12 +87,14 @@ def test_the_stream_goes_on_after_the_server_was_killed(tmp_path, clip):
 
 @pytest.mark.parametrize("hopeless", [60, 0.3], ids=["decoded", "undecoded"])
 def test_a_slow_reader_is_given_recent_frames_and_told_how_many_it_missed(address, hopeless):
-    frames = []
-    with CameraStream(address, patience=Patience(behind=0.2, hopeless=hopeless)) as stream:
+    frames, notices = [], []
+    patience = Patience(behind=0.2, hopeless=hopeless)
+    with CameraStream(address, notify=notices.append, patience=patience) as stream:
         for frame in islice(stream, 4):
             frames.append(frame)
             time.sleep(0.6 * (len(frames) == 2))
     assert stream.dropped > 20
+    assert [notice.code for notice in notices] == ["video.frames_dropped"]
     assert stream.dropped + len(frames) == frames[-1].index + 1
     assert frames[-1].seconds == pytest.approx(frames[-1].index / 10, abs=0.3)
     assert all(map(is_sound, frames))

@@ -1,5 +1,6 @@
 """A camera's RTSP stream: reconnected when it breaks, and thinned when the reader falls behind."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -31,6 +32,7 @@ _OPTIONS = {
     "analyzeduration": "1000000",
 }
 _POLL_SECONDS = 0.1
+_NOTICE_SECONDS = 60.0
 _MAX_WAITING_PACKETS = 1000
 
 
@@ -59,7 +61,7 @@ class _Arrival:
 class CameraStream(Footage):
     """A thread receives packets, which are small; they are decoded as frames are asked for.
 
-    Iteration ends once `stopped` says so. `notify` hears when the connection is lost or back.
+    Iteration ends once `stopped` says so. `notify` hears of the connection and of drops.
     """
 
     live = True
@@ -81,6 +83,7 @@ class CameraStream(Footage):
         self._notices: deque[Reason] = deque(maxlen=_MAX_WAITING_PACKETS)
         self._change = threading.Condition()
         self._received = self._losses = 0
+        self._told = 0, -math.inf
         container, decoder = self._connect()
         self.fps = rate_of(container.streams.video[0])
         self._sequencer = Sequencer(self.fps)
@@ -95,8 +98,7 @@ class CameraStream(Footage):
             message = f"The connection was lost {times}; what happened meanwhile was not seen."
             found.append(Reason("video.connection_lost", message))
         if self.dropped:
-            message = f"Scanning fell behind, and {self.dropped:,} frames were dropped."
-            found.append(Reason("video.frames_dropped", message))
+            found.append(self._dropping())
         if self._sequencer.damaged:
             message = f"{self._sequencer.damaged:,} frames arrived damaged, and were not examined."
             found.append(Reason("video.damaged", message))
@@ -125,6 +127,7 @@ class CameraStream(Footage):
                 if catching_up:
                     self.dropped += 1
                 else:
+                    self._own_up()
                     yield frame
 
     def close(self) -> None:
@@ -133,6 +136,17 @@ class CameraStream(Footage):
     def _drop(self, count: int) -> None:
         self.dropped += count
         self._sequencer.count += count
+
+    def _own_up(self) -> None:
+        """Tell of newly dropped frames, but not more than once a minute."""
+        told, at = self._told
+        if self.dropped > told and time.monotonic() - at > _NOTICE_SECONDS:
+            self._told = self.dropped, time.monotonic()
+            self._notify(self._dropping())
+
+    def _dropping(self) -> Reason:
+        message = f"Scanning fell behind, and {self.dropped:,} frames were dropped."
+        return Reason("video.frames_dropped", message)
 
     def _arrivals(self) -> Iterator[_Arrival]:
         while not (self._stopped() or self._closed.is_set()):

@@ -20,10 +20,11 @@ export const about = {
 export const css = `
 .footage figure { margin: 0; font-size: 0.81rem; }
 .footage figure div { display: flex; justify-content: space-between; }
-.footage svg { display: block; width: 100%; height: 7rem; margin-top: 0.4rem; border-bottom: 1px solid var(--rule-strong); fill: var(--tone-fill); fill-opacity: 0.25; stroke: var(--tone-fill); }
+.footage svg { display: block; width: 100%; height: 7rem; margin-top: 0.4rem; border-bottom: 1px solid var(--rule-strong); fill: var(--tone-fill); fill-opacity: 0.25; overflow: visible; }
 .footage path { vector-effect: non-scaling-stroke; }
 .footage .unexamined { fill: var(--ink-soft); stroke: none; }
-.footage .events { fill-opacity: 0.14; stroke: none; }
+.footage .events { stroke: none; }
+.footage .scores { fill: none; stroke: var(--ink); stroke-width: 1.5; }
 .footage .threshold { stroke: var(--ink-soft); stroke-dasharray: 5 4; }
 .footage section { display: flex; flex-wrap: wrap; align-items: start; gap: 1rem 1.5rem; }
 .footage section div { flex: 1 1 15rem; }
