@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from tests.bulk.running import fill, lines_in, start, wait_for
 from vedette.bulk.pool import Failure, run_isolated
 from vedette.core.errors import BundleError
 from vedette.core.inputs import Input
@@ -51,3 +52,25 @@ def test_a_failure_costs_one_input(name, cause, workers):
 def test_an_error_that_concerns_every_input_ends_the_batch():
     with pytest.raises(BundleError, match="damaged"):
         run("a", "bad-model", "b")
+
+
+@pytest.mark.parametrize("name", ["crash", "hang", "bug"])
+def test_a_failure_amid_a_chunk_of_quick_inputs_costs_one_input(name):
+    names = [*map(str, range(700)), name, "slow", *map(str, range(300))]
+    results = run(*names, seconds=1)
+    assert [r.name if isinstance(r, Failure) else r[0] for r in results] == names
+    assert [r.name for r in results if isinstance(r, Failure)] == [name]
+
+
+def test_slow_inputs_after_quick_ones_are_shared_out_again():
+    results = run(*map(str, range(700)), *["slow"] * 6)
+    assert len({pid for _, pid in results[-6:]}) == 2
+
+
+def test_a_busy_worker_ends_with_its_parent(tmp_path):
+    folder = fill(tmp_path / "in", {"a": "hang", "b": "hang"})
+    with start(folder, "--trace", tmp_path / "trace") as process:
+        wait_for(lambda: lines_in(tmp_path / "trace"), process)
+        process.kill()
+        # The pipes close only when the workers are gone too.
+        process.communicate(timeout=20)

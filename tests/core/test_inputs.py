@@ -32,3 +32,13 @@ def test_reading_stops_soon_after_the_limit():
     assert read_limited(stream, 100).code == "input.too_large"
     assert stream.tell() < 2_000_000
     assert read_limited(io.BytesIO(b"x" * 100), 100) == b"x" * 100
+
+
+def test_a_folder_that_is_sorted_on_disk_keeps_its_order(tmp_path, monkeypatch):
+    for name in ("b", "é", "a b", "Z", "a/x", "10", "9", "字"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    expected = list(walk([tmp_path]))
+    monkeypatch.setattr("vedette.core.inputs._NAMES_IN_MEMORY", 3)
+    assert list(walk([tmp_path])) == expected
+    assert len(expected) == 8

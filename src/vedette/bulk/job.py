@@ -103,6 +103,10 @@ class Job(ABC, Generic[D]):
         """Raise what would fail every input, before any is read."""
         open_bundle(self.detector, self.model)
 
+    def surroundings(self) -> dict[str, str]:
+        """What else on a machine decides reports, by name. A cluster's nodes must agree on it."""
+        return {}
+
     def alone(self, cores: int) -> Self:
         """The job for a run over a single file, which may use this many threads."""
         return self

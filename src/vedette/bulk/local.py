@@ -1,43 +1,44 @@
-"""Runs a job on this machine: one input in this process, and more on every core."""
+"""Runs a job on this machine: one input in this process, and more in a pool."""
 
 import os
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from itertools import chain, islice
 
 from vedette.bulk.job import Source
+from vedette.bulk.listing import File
+from vedette.bulk.parts import Done, IsDone, Parts
 from vedette.bulk.pool import Failure, Pool
-from vedette.bulk.records import Record, Recorder, parts_of
+from vedette.bulk.records import Record, Recorder
 
-Done = tuple[int, list[Record]]
-"""The number of a file, from 1, and the records of one of its parts."""
+Results = Generator[list[Done], None, None]
+"""What is done, in input order, in lists of what is ready together. A list may be empty."""
 
 
-def scan_files(
-    recorder: Recorder, files: Iterable[Source], workers: int
-) -> Generator[list[Done], None, None]:
-    """Every part of every file, in order, in lists of those that are ready together."""
-    job = recorder.job
-    numbers: deque[int] = deque()
-
-    def parts() -> Iterator[Source]:
-        for number, file in enumerate(files, start=1):
-            for part in parts_of(job, file):
-                numbers.append(number)
-                yield part
-
-    rest = parts()
-    first = [] if job.always_isolated else list(islice(rest, 2))
+def scan_here(
+    recorder: Recorder, files: Iterable[File], is_done: IsDone | None, *, workers: int, fresh: bool
+) -> Results:
+    """Every input of every file. With `fresh`, workers are not forked."""
+    parts = Parts(recorder.job, files, is_done)
+    rest = iter(parts)
+    first = [] if recorder.job.always_isolated else list(islice(rest, 2))
     if len(first) == 1:
-        yield [(numbers[0], recorder(first[0]))]
+        yield parts.settle([recorder(first[0])])
         return
-    with closing(Pool(recorder, workers=workers, seconds=job.seconds)) as pool:
-        for ready in pool.map(chain(first, rest)):
-            settled = (
-                recorder.unreadable(r.name, r.cause) if isinstance(r, Failure) else r for r in ready
-            )
-            yield [(numbers.popleft(), records) for records in settled]
+    pool = Pool(recorder, workers=workers, seconds=recorder.job.seconds, fresh=fresh)
+    with closing(pool):
+        yield from scan_in(pool, recorder, parts, chain(first, rest))
+
+
+def scan_in(
+    pool: Pool[Source, list[Record]], recorder: Recorder, parts: Parts, inputs: Iterable[Source]
+) -> Results:
+    """The `inputs` that `parts` gives, through a pool that stays open."""
+    for ready in pool.map(inputs):
+        yield parts.settle(
+            recorder.unreadable(r.name, r.cause) if isinstance(r, Failure) else r for r in ready
+        )
+    yield parts.settle([])
 
 
 def leave_cores_to_workers() -> None:

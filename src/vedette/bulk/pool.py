@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
@@ -28,6 +29,7 @@ _MAX_AHEAD = 1000
 """How many inputs each worker may run ahead of a slow one."""
 _TURN_SECONDS = 0.1
 """After this long a worker answers, and hands back the inputs that it has not begun."""
+_TICK_SECONDS = 1
 _MAX_CHUNK, _MAX_CHUNK_BYTES = 256, 1 << 20
 
 # Forking saves each worker its imports, and is safe only on Linux and without threads.
@@ -118,11 +120,21 @@ def _serve(
     for other in others:
         other.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
     try:
         while True:
             connection.send(_attempt(job, connection.recv()))
     except (EOFError, OSError):
         return
+
+
+def end_with_parent() -> None:
+    """For a thread of a worker, which would else go on with its work after the run was killed."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _attempt(job: Callable[[T], R], item: T) -> R | Failure | VedetteError:
@@ -177,7 +189,10 @@ class Pool(Generic[T, R]):
         self._chunk_size = 1
 
     def map(self, inputs: Iterable[T]) -> Iterator[list[R | Failure]]:
-        """`job` of each input, in input order, in lists of those that are ready together."""
+        """`job` of each input, in input order, in lists of those that are ready together.
+
+        While nothing finishes, an empty list comes each second.
+        """
         source = iter(inputs)
         finished: dict[int, list[R | Failure]] = {}
         taken = due = 0
@@ -194,8 +209,7 @@ class Pool(Generic[T, R]):
                     taken += len(items)
                 else:
                     break
-            if ready:
-                yield ready
+            yield ready
             if not self._busy:
                 return
             finished |= self._collect()
@@ -232,7 +246,9 @@ class Pool(Generic[T, R]):
         from multiprocessing.connection import wait
 
         patience = min(worker.deadline for worker in self._busy) - time.monotonic()
-        ready = wait([worker.connection for worker in self._busy], min(max(patience, 0), 3600))
+        ready = wait(
+            [worker.connection for worker in self._busy], min(max(patience, 0), _TICK_SECONDS)
+        )
         finished = {}
         for worker, items in list(self._busy.items()):
             if worker.connection in ready:

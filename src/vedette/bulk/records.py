@@ -1,12 +1,11 @@
 """From a job and an input to what the process that writes the results needs of them."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from vedette.bulk.job import Illustrated, Job, Source
 from vedette.core.errors import InputError
-from vedette.core.inputs import Input, cannot_read
+from vedette.core.inputs import cannot_read
 from vedette.core.report import Level, Reason, Report, Status
 
 
@@ -37,7 +36,7 @@ class Recorder:
             for result in self.job.scan(part):
                 records.append(self.record(result))
         except (InputError, OSError) as error:
-            cause = _cause(error)
+            cause = cause_of(error)
             records += self.unreadable(part.name, Reason(cause.code, cause.message))
         return records
 
@@ -59,22 +58,6 @@ class Recorder:
         )
 
 
-def sources(found: Iterable[str | Input]) -> Iterator[Source]:
-    """What `walk` gives, as sources."""
-    return (Source(f, f) if isinstance(f, str) else Source(f.name, "", f.content) for f in found)
-
-
-def parts_of(job: Job[Any], file: Source) -> Iterator[Source]:
-    """The inputs that a file holds, usually just itself."""
-    if file.content is not None:
-        yield file
-        return
-    try:
-        for part in job.split(file):
-            yield part if isinstance(part, Source) else Source(part.name, "", part.content)
-    except (InputError, OSError) as error:
-        yield Source(file.name, "", _cause(error))
-
-
-def _cause(error: InputError | OSError) -> InputError:
+def cause_of(error: InputError | OSError) -> InputError:
+    """Why an input cannot be read, in the user's words."""
     return error if isinstance(error, InputError) else cannot_read(error)

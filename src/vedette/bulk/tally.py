@@ -1,9 +1,13 @@
 """How many inputs ended in each way."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from vedette.core.report import Level, Status, exit_code
+
+if TYPE_CHECKING:
+    from vedette.bulk.records import Record
 
 
 class Tally:
@@ -26,6 +30,10 @@ class Tally:
     def add(self, word: str, status: Status, level: Level) -> None:
         """Count one report."""
         self.counts[word, status, level] += 1
+
+    def add_all(self, records: "Iterable[Record]") -> None:
+        """Count many."""
+        self.counts.update(record[:3] for record in records)
 
     def worst_first(self) -> list[tuple[str, int]]:
         """Each word that occurred, with its count. Those without a rank come last."""

@@ -10,7 +10,11 @@ from vedette.core.limits import Limits
 
 Paths = Annotated[
     list[str],
-    Argument(metavar="PATH", help="Files or folders; - is standard input.", show_default=False),
+    Argument(
+        metavar="PATH",
+        help="Files, folders or s3://BUCKET/FOLDER; - is standard input.",
+        show_default=False,
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Write one line of JSON for each input.")]
 Csv = Annotated[bool, Option("--csv", help="Write a table, with secrets masked.")]
@@ -24,6 +28,10 @@ Passwords = Annotated[
 ]
 Workers = Annotated[
     int | None, Option(min=1, metavar="N", help="Files read at once.  [default: one for each core]")
+]
+Ray = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Spread the work over this Ray cluster: HOST:PORT, or auto."),
 ]
 MaxBytes = Annotated[int, Option(min=1, metavar="N", help="Largest file or message.")]
 MaxPixels = Annotated[int, Option(min=1, metavar="N", help="Largest picture.")]

@@ -53,10 +53,10 @@ class Progress:
         if self._bar:
             self._bar.stop()
 
-    def reach(self, files: int) -> None:
-        """Show that this many files are done."""
+    def advance(self, files: int) -> None:
+        """Show that this many more files are done."""
         if self._bar:
-            self._bar.update(self._task, completed=files)
+            self._bar.advance(self._task, files)
             if time.monotonic() - self._drawn > _REDRAW_SECONDS:
                 self._bar.refresh()
                 self._drawn = time.monotonic()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from vedette.cli import options
 from vedette.cli.progress import tell
 from vedette.cli.training_options import Preset
 
@@ -41,7 +42,11 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
         settings: Annotated[
             Path | None, Option(metavar="FILE", help="JSON with settings to hold fixed.")
         ] = None,
-        workers: Annotated[int, Option(min=1, metavar="N", help="Trials run at once.")] = 1,
+        workers: Annotated[
+            int | None,
+            Option(min=1, metavar="N", help="Trials run at once.  [default: 1, or Ray's cores]"),
+        ] = None,
+        ray: options.Ray = None,
         storage: Annotated[
             str | None,
             Option(
@@ -56,6 +61,9 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
         """Search for the best training settings. An interrupted search resumes."""
         from vedette.cli.extras import needs_extra
 
+        if ray:
+            with needs_extra("ray"):
+                import vedette.bulk.cluster  # noqa: F401 - only to name the right extra
         with needs_extra("train"):
             module = _search_module(detector, preset)
             from vedette.training.settings import read_overrides
@@ -64,7 +72,7 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
 
             fixed = read_overrides(settings, load_search(module).settings) if settings else {}
             plan = Plan(module, data, out, sampler, trials, fixed, rows, seed, prune)
-            result = study.tune(plan, tell, url=storage, workers=workers)
+            result = study.tune(plan, tell, url=storage, workers=workers, ray=ray)
         _show(plan, result, detector, preset)
 
 

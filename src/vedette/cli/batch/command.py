@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import wraps
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn, Protocol
 
 import typer
+from typer import Option
 
 from vedette.cli import options
 
@@ -40,6 +42,15 @@ class Batch:
     paths: options.Paths
     json: options.Json = False
     workers: options.Workers = None
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Write the reports here as they come. A stopped run resumes."),
+    ] = None
+    out_format: Annotated[
+        Literal["jsonl", "parquet"] | None,
+        Option(case_sensitive=False, help="The files in --out.  [default: jsonl]"),
+    ] = None
+    ray: options.Ray = None
 
     def run(
         self,

@@ -71,6 +71,9 @@ class QrJob(Job[Any]):
             message = f"Cannot make the folder {self.annotate}: {error.strerror}."
             raise VedetteError(message) from error
 
+    def surroundings(self) -> dict[str, str]:
+        return {"feeds and lists": local_lists().fingerprint} if self.judge else {}
+
     def alone(self, cores: int) -> Self:
         return replace(self, threads=cores)
 

@@ -1,16 +1,16 @@
 """One search as the user asked for it, in a form that can be sent to a worker process."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from threading import get_native_id
 from typing import Any
 
 from optuna.distributions import BaseDistribution
 
-from vedette.training.tuning.search import Search
+from vedette.training.tuning.search import Fit, Search
 
 SETTINGS_FILE, STUDY_FILE = "settings.json", "study.db"
 CONVERGENCE_FILE, IMPORTANCE_FILE = "convergence.png", "importance.png"
@@ -56,9 +56,13 @@ class Plan:
         """The recipe's settings for one trial."""
         return self.search.settings(**self.fixed, **params)
 
+    def prepare(self) -> Fit[Any]:
+        """Read the data, for all the trials that this process will run."""
+        return self.search.prepare(self.data, self.settings({}), self.rows)
+
     def write_settings(self, params: Mapping[str, Any]) -> None:
         """Write what `train --settings` reads. A kill never leaves half of it."""
-        partial = self.out / f".{SETTINGS_FILE}.{os.getpid()}"
+        partial = self.out / f".{SETTINGS_FILE}.{get_native_id()}"
         chosen = {**self.fixed, **{name: params[name] for name in self.space}}
         partial.write_text(json.dumps(chosen, indent=2) + "\n", encoding="utf-8")
         partial.replace(self.out / SETTINGS_FILE)

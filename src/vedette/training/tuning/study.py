@@ -12,6 +12,7 @@ from optuna.trial import FrozenTrial, TrialState
 from threadpoolctl import threadpool_limits
 
 from vedette import __version__
+from vedette.bulk.pool import end_with_parent
 from vedette.core.errors import VedetteError
 from vedette.training.tuning import plots, storage
 from vedette.training.tuning.plan import STUDY_FILE, Plan
@@ -29,10 +30,18 @@ class Result:
     plots: list[Path]
 
 
-def tune(plan: Plan, tell: Tell, *, url: str | None = None, workers: int = 1) -> Result:
+def tune(
+    plan: Plan,
+    tell: Tell,
+    *,
+    url: str | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+) -> Result:
     """Start or resume the search, and write its best settings and plots into `plan.out`.
 
-    With several workers, `tell` must be a function that another process can import.
+    With several workers, `tell` must be a function that another process can import. `ray` is the
+    address of a cluster to run the trials on.
     """
     if not plan.space:
         raise VedetteError("--settings fixes every setting that could be searched; leave some out.")
@@ -51,7 +60,11 @@ def tune(plan: Plan, tell: Tell, *, url: str | None = None, workers: int = 1) ->
             tell("The stored studies are kept, but had other data, options or another release")
     done = len(counted(study))
     tell(f"Resuming study {name}, which has {done} trials" if done else f"Starting study {name}")
-    if (workers := min(workers, plan.trials - done)) == 1:
+    if ray and done < plan.trials:
+        from vedette.training.tuning.remote import work_on_ray
+
+        work_on_ray(plan, url, name, tell, ray, workers)
+    elif (workers := min(workers or 1, plan.trials - done)) == 1:
         work(plan, url, name, tell)
     elif workers > 1:
         _work_in_parallel(plan, url, name, tell, workers)
@@ -87,13 +100,7 @@ def _work_in_parallel(plan: Plan, url: str, name: str, tell: Tell, workers: int)
 def _start_worker(threads: int) -> None:
     _hush()
     threadpool_limits(int(os.environ.setdefault("OMP_NUM_THREADS", str(threads))))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _hush() -> None:

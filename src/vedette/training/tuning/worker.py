@@ -27,6 +27,9 @@ from vedette.training.tuning.search import Fit
 
 Tell = Callable[[str], None]
 
+FAILURES = (ArithmeticError, MemoryError, RuntimeError, ValueError)
+"""How settings diverge, or turn out too large or not to go together."""
+
 _OURS: dict[str, Callable[..., BaseSampler]] = {
     "pso": ParticleSwarmSampler,
     "dspfoa": PolarFoxSampler,
@@ -52,13 +55,13 @@ def failure(trial: FrozenTrial) -> str:
     return str(trial.user_attrs[_FAILURE])
 
 
-def work(plan: Plan, url: str, name: str, tell: Tell) -> None:
+def work(plan: Plan, url: str, name: str, tell: Tell, remote: Fit[Any] | None = None) -> None:
     """Return when the study has `plan.trials` counted trials, whoever ran them."""
     study = storage.open_study(url, name)
     study.pruner = MedianPruner(_TRIALS_BEFORE_PRUNING) if plan.prune else NopPruner()
     if plan.sampler in _OURS:
         study.sampler = (_OURS | dict(plan.search.samplers))[plan.sampler](seed=plan.seed)
-    fit = plan.search.prepare(plan.data, plan.settings({}), plan.rows)
+    fit = remote or plan.prepare()
 
     def objective(trial: Trial) -> float:
         return _run_trial(trial, plan, fit, tell)
@@ -108,8 +111,7 @@ def _run_trial(trial: Trial, plan: Plan, fit: Fit[Any], tell: Tell) -> float:
     except KeyboardInterrupt:
         trial.study.enqueue_trial(params)
         raise
-    except (ArithmeticError, MemoryError, RuntimeError, ValueError) as error:
-        # These are how settings diverge, or turn out too large or not to go together.
+    except FAILURES as error:
         trial.set_user_attr(_FAILURE, f"{type(error).__name__}: {error}")
         return math.nan
     if not math.isfinite(score):

@@ -1,0 +1,1 @@
+"""What many files cost: in the pool, on Ray and in memory."""

@@ -1,0 +1,157 @@
+"""Runs a job on Ray Data.
+
+A task takes some files through a pool of one worker, which its process keeps between tasks. So
+limits and crashes end as they do on one machine. They are tasks and not actors, because the work
+of a lost node can then go to any other, while an actor would wait for a core of its own.
+"""
+
+import logging
+import os
+import pickle
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from vedette import __version__
+from vedette.bulk.cluster import joined
+from vedette.bulk.job import Job, Source
+from vedette.bulk.listing import STORED, File, Listing
+from vedette.bulk.local import Results, leave_cores_to_workers, scan_in
+from vedette.bulk.objects import Store
+from vedette.bulk.parts import Done, Parts
+from vedette.bulk.pool import Pool
+from vedette.bulk.records import Record, Recorder
+from vedette.bulk.settings import settings_of
+from vedette.core.errors import VedetteError
+
+_MOST_FILES, _MOST_BYTES = 500, 32 << 20
+"""In one task."""
+_TASKS_FOR_THE_REST = 3
+"""For each core. Tasks shrink towards the end, so that all cores finish together."""
+
+
+def scan_on_ray(
+    recorder: Recorder, files: Listing, address: str, workers: int | None, store: Store | None
+) -> Results:
+    """Every input of every file, in order. Local paths must be the same on every node."""
+    with joined(address) as cores:
+        if not files:
+            return
+        from ray import data
+
+        _hush(data.DataContext.get_current())
+        job = _anchored(recorder.job)
+        node = pickle.dumps(_Node(replace(recorder, job=job), _conditions(job), store))
+        shares = [_block(share) for share in _shares(files, min(workers or cores, cores))]
+        results = data.from_blocks(shares).map_batches(
+            _task,
+            fn_args=(node,),
+            batch_size=None,
+            batch_format="pyarrow",
+            compute=data.TaskPoolStrategy(size=workers),
+            num_cpus=1,
+        )
+        for block in results.iter_batches(batch_size=None, batch_format="pyarrow"):
+            yield from (_accept(answer) for answer in _values(block))
+
+
+def _hush(context: Any) -> None:
+    context.execution_options.preserve_order = True
+    context.enable_progress_bars = context.print_on_execution_start = False
+    context.enable_auto_log_stats = False
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+
+
+def _anchored(job: Job[Any]) -> Job[Any]:
+    """Nodes have other working folders."""
+    values = {field.name: getattr(job, field.name) for field in fields(job)}
+    paths: dict[str, Any] = {k: v.absolute() for k, v in values.items() if isinstance(v, Path)}
+    return replace(job, **paths)
+
+
+def _conditions(job: Job[Any]) -> dict[str, str]:
+    return {"release": __version__, "model": settings_of(job)["model"], **job.surroundings()}
+
+
+def _shares(files: Listing, cores: int) -> Iterator[list[File]]:
+    share: list[File] = []
+    here, left, size = os.fspath(Path.cwd()), len(files), 0
+    for file in files:
+        is_local = file.path and not file.path.startswith(STORED)
+        share.append(file._replace(path=os.path.join(here, file.path)) if is_local else file)  # noqa: PTH118 - quicker
+        size += file.size
+        if size >= _MOST_BYTES or len(share) >= min(
+            _MOST_FILES, left / cores / _TASKS_FOR_THE_REST
+        ):
+            yield share
+            share, left, size = [], left - len(share), 0
+
+
+def _block(value: object) -> pa.Table:
+    packed = zlib.compress(pickle.dumps(value), level=1)
+    return pa.table({"value": pa.array([packed], pa.large_binary())})
+
+
+def _values(block: pa.Table) -> Iterator[Any]:
+    return (pickle.loads(zlib.decompress(packed)) for packed in block["value"].to_pylist())
+
+
+def _accept(answer: tuple[list[Done], list[str]] | VedetteError) -> list[Done]:
+    if isinstance(answer, VedetteError):
+        raise answer
+    done, unseen = answer
+    if path := next((path for path in unseen if os.access(path, os.F_OK)), None):
+        raise VedetteError(
+            f"A Ray node cannot see {path}. Mount it there under that path, or use s3:// storage."
+        )
+    return done
+
+
+@dataclass(frozen=True)
+class _Node:
+    """What a process on a node needs for all its tasks."""
+
+    recorder: Recorder
+    conditions: dict[str, str]
+    store: Store | None
+
+    @cached_property
+    def _pool(self) -> Pool[Source, list[Record]]:
+        job = self.recorder.job
+        job.prepare()
+        for name, value in _conditions(job).items():
+            if value != self.conditions[name]:
+                raise VedetteError(f"A Ray node differs from this machine in its {name}.")
+        leave_cores_to_workers()
+        return Pool(self.recorder, workers=1, seconds=job.seconds, fresh=True)
+
+    def scan(self, files: list[File]) -> tuple[list[Done], list[str]]:
+        """What is done, and the paths that do not exist here."""
+        paths = (file.path for file in files if file.path and not file.path.startswith(STORED))
+        unseen = [path for path in paths if not os.access(path, os.F_OK)]
+        results = self.store.scan(files, self._scan) if self.store else self._scan(files)
+        return [done for ready in results for done in ready], unseen
+
+    def _scan(self, files: Iterable[File]) -> Results:
+        parts = Parts(self.recorder.job, files)
+        return scan_in(self._pool, self.recorder, parts, parts)
+
+
+@lru_cache(maxsize=1)
+def _node(pickled: bytes) -> _Node:
+    node: _Node = pickle.loads(pickled)
+    return node
+
+
+def _task(block: pa.Table, node: bytes) -> pa.Table:
+    try:
+        return _block(_node(node).scan([file for share in _values(block) for file in share]))
+    except VedetteError as error:
+        # Its pool may hold half a task.
+        _node.cache_clear()
+        return _block(error)

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+
+from benchmarks.bulk.cluster import ROOT
+from tests.bulk.running import TOY, fill, printed, toy
+
+
+def test_files_parts_and_folders_of_frames_come_in_order(tmp_path):
+    contents = {"a": "one+two", "b.rows": "x\ncrash\nbad", "c/1.frame": "f", "c/2.frame": "g"}
+    done = toy(fill(tmp_path, contents | {"c/3": "z"}), tmp_path / "gone", "--json")
+    assert [(r["input"][len(str(tmp_path)) + 1 :], r["details"]) for r in printed(done)] == [
+        ("a", {"is": "one"}),
+        ("a", {"is": "two"}),
+        ("b.rows > row 1", {"is": "x"}),
+        ("b.rows > row 2", {}),
+        ("b.rows > row 3", {"is": "bad"}),
+        ("c", {"is": "fg"}),
+        ("c/3", {"is": "z"}),
+        ("gone", {}),
+    ]
+    assert (done.returncode, done.stderr) == (3, "8 inputs: 1 ALERT, 5 CLEAR, 2 UNREADABLE\n")
+
+
+def test_a_single_input_starts_no_worker(tmp_path):
+    def imports(*names):
+        command = [sys.executable, "-X", "importtime", *TOY[1:], *(tmp_path / n for n in names)]
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr
+
+    fill(tmp_path, {"a": "x", "b": "y"})
+    assert "multiprocessing" not in imports("a")
+    assert "multiprocessing" in imports("a", "b")
+
+
+def test_a_listing_that_is_kept_on_disk_loses_nothing(tmp_path):
+    names = [f"{number:04}" for number in range(2001)]
+    done = toy(fill(tmp_path, dict.fromkeys(names, "x")), "--json")
+    assert [report["input"][-4:] for report in printed(done)] == names
