@@ -78,7 +78,9 @@ def tally(verdicts: Iterable[str]) -> str:
 def signs(passage_words: int, words: int) -> Reason:
     """Why an essay is worth a conversation."""
     share = max(1, round(100 * passage_words / words))
-    subject = f"About {share}% of the prose reads" if passage_words else "As a whole, it reads"
+    subject = (
+        f"About {share}% of the prose reads" if passage_words and share < 95 else "The essay reads"
+    )
     return Reason("essay.machine_like", f"{subject} like machine writing. That is not proof.")
 
 

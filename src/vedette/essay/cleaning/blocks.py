@@ -16,7 +16,7 @@ _LIST_TITLE = (
     r"|(?:selected |annotated )?bibliography|sources|citations|(?:end|foot)?notes"
     r"|list of (?:references|sources)|further reading)"
 )
-_BIBLIOGRAPHY = re.compile(rf"(?:[\dIVX]+\.? )?{_LIST_TITLE} ?[:.]?", re.IGNORECASE)
+BIBLIOGRAPHY = re.compile(rf"(?:[\dIVX]+\.? )?{_LIST_TITLE} ?[:.]?", re.IGNORECASE)
 _AUTHOR = r"[A-Z][\w'-]{1,30}(?: [A-Z][\w'-]{1,30})?, [A-Z]"
 RUN_IN_BIBLIOGRAPHY = re.compile(
     rf"(?P<title>References|Works Cited|Bibliography|Sources):? +(?={_AUTHOR}\w*\.|\[1\])"
@@ -37,7 +37,7 @@ def classify(paragraphs: list[Paragraph]) -> None:
     for paragraph in paragraphs:
         if paragraph.kind is Kind.HEADING and paragraph.words > _MAX_TITLE_WORDS:
             paragraph.kind = None
-        if _BIBLIOGRAPHY.fullmatch(paragraph.text):
+        if BIBLIOGRAPHY.fullmatch(paragraph.text):
             paragraph.kind, in_bibliography = Kind.BIBLIOGRAPHY, True
         elif _is_entry(paragraph) if in_bibliography else _AUTHOR_YEAR.match(paragraph.text):
             paragraph.kind = Kind.BIBLIOGRAPHY

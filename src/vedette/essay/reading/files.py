@@ -13,6 +13,7 @@ from vedette.essay.reading import docx, odt, tables
 from vedette.essay.reading.document import Document, check_length, damaged, encrypted
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MAX_NULL_SHARE = 0.02
 _TABLE_ENDINGS = (".csv", ".tsv")
 _DOCUMENT_ENDINGS = (".docx", ".odt", ".pdf")
 _WORD_PART = re.compile(r"word/document\d*\.xml")
@@ -157,6 +158,6 @@ def _refuse_other_formats(content: bytes) -> None:
 def _text(content: bytes) -> str:
     _refuse_other_formats(content)
     decoded = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    if decoded is None or (text := str(decoded)).count("\0") > _MAX_NULL_SHARE * len(text):
         raise InputError("input.unsupported", _NOT_TEXT)
     return text

@@ -12,7 +12,11 @@ _ENDING = re.compile(
     r"|[a-z]?[ai]bl[ey]|[a-z]?ives?|[a-z]?[ae]n[ct][esy]s?|ful(?:ly)?|[a-z]?ous(?:ly)?|tures?"
     r"|[a-z]?ers?|[a-z]?ed|[a-z]?ic(?:al|ally)?|[bcpt]les?"
 )
-_FIRST_PARTS = frozenset("self well non half long high low short cross ill".split())
+_FIRST_PARTS = frozenset("self well non half long high low short cross ill ever".split())
+_SHORT_PARTS = frozenset(
+    """all big bi by car co day de eco ex eye far in ill job law low man mid neo new non off old on
+    one out pre pro re run sci six so sub tax ten to top two up war web""".split()
+)
 _LAST_PARTS = frozenset("based term related being class making known old free scale".split())
 
 
@@ -23,7 +27,7 @@ def mend(paragraphs: list[str]) -> list[str]:
         return paragraphs
     known = set(_WORD.findall(_SPLIT.sub(" ", text)))
     # Most word processors never split a word unless they are told to.
-    splits_words = any(a + b in known or _ENDING.fullmatch(b) for a, b in _SPLIT.findall(text))
+    splits_words = any(_is_one_word(first, last, known) for first, last in _SPLIT.findall(text))
 
     def resolve(split: re.Match[str]) -> str:
         first, last = split[1].lower(), split[2].lower()
@@ -38,3 +42,8 @@ def mend(paragraphs: list[str]) -> list[str]:
         return split[1] + "-" * compound + split[2]
 
     return [_SPLIT.sub(resolve, paragraph).replace(BREAK, "-") for paragraph in paragraphs]
+
+
+def _is_one_word(first: str, last: str, known: set[str]) -> bool:
+    syllable = len(first) in (2, 3) and first not in known and first not in _SHORT_PARTS
+    return syllable or first + last in known or bool(_ENDING.fullmatch(last))

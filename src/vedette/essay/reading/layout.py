@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
+from vedette.essay.cleaning.blocks import BIBLIOGRAPHY
 from vedette.essay.cleaning.draft import Kind
 from vedette.essay.cleaning.paragraphs import ends_sentence, title_case
 from vedette.essay.reading.document import Block, indented_as_quoted
 from vedette.essay.reading.hyphens import BREAK, mend
 
-_MARGIN_SHARE = 0.12
+_MARGIN_SHARE, _EDGE_SHARE = 0.12, 0.07
 _PAGE_NUMBER = re.compile(r"(?:.{0,60}\s)?[-\u2013(\[]? ?\d{1,4} ?(?:(?:of|/) ?\d+|[-\u2013)\]])?")
 _DIGITS = re.compile(r"\d+")
 _NOTE = re.compile(r"[\d*\u2020]")
@@ -29,7 +30,7 @@ class Line:
     text: str
     left: float
     right: float
-    bottom: float
+    baseline: float
     size: float
     height_on_page: float
     """From 0 at the foot to 1 at the head."""
@@ -68,15 +69,16 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
         return not _MARGIN_SHARE < line.height_on_page < 1 - _MARGIN_SHARE
 
     def form(line: Line) -> tuple[str, int]:
-        return _DIGITS.sub("", line.text).strip(), round(line.bottom / _SAME_EDGE)
+        return _DIGITS.sub("", line.text).strip(), round(line.baseline / _SAME_EDGE)
 
     def runs(line: Line, page: list[Line]) -> bool:
         if seen[form(line)] > 1:
             return True
         # The last line of a paragraph can end in a number too, but has other lines close by.
-        near = (o for o in page if 1 < abs(o.bottom - line.bottom) < 1.8 * line.size)
+        near = (o for o in page if 1 < abs(o.baseline - line.baseline) < 2.6 * line.size)
         numbered = _PAGE_NUMBER.fullmatch(line.text) and title_case(line.text)
-        return bool(numbered) and next(near, None) is None
+        outermost = not _EDGE_SHARE < line.height_on_page < 1 - _EDGE_SHARE
+        return bool(numbered or outermost) and next(near, None) is None
 
     seen = Counter(f for page in pages for f in {form(line) for line in page if in_margin(line)})
     return [[line for line in page if not (in_margin(line) and runs(line, page))] for page in pages]
@@ -105,7 +107,9 @@ class _Frame:
 
     def __init__(self, lines: list[Line]) -> None:
         self._margin = _commonest((line.left, line) for line in lines)
-        steps = [(a.bottom - b.bottom, a) for a, b in pairwise(lines) if not ends_sentence(a.text)]
+        steps = [
+            (a.baseline - b.baseline, a) for a, b in pairwise(lines) if not ends_sentence(a.text)
+        ]
         self._leading = _commonest(step for step in steps if step[0] > 1)
         self._edges: defaultdict[int, float] = defaultdict(float)
         for line in lines:
@@ -117,9 +121,11 @@ class _Frame:
     def starts_paragraph(self, above: list[Line], line: Line) -> bool:
         """Whether space, an indent, another size or an early break sets the line apart."""
         last = above[-1]
-        step, shift = last.bottom - line.bottom, line.left - last.left
+        step, shift = last.baseline - line.baseline, line.left - last.left
         if abs(step) < last.size / 2 and line.left >= last.right - _SAME_EDGE:
             return False
+        if BIBLIOGRAPHY.fullmatch(line.text.rstrip(".")) and line.text[0].isupper():
+            return True
         if last.text.endswith(BREAK):
             return False
         if step > _WIDER_GAP * self._leading > 0 or _BULLET.match(line.text):

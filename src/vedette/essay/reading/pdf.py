@@ -1,5 +1,7 @@
 """Reads the text layer of a PDF, line by line, and notices the pages that have none."""
 
+import ctypes
+import math
 import re
 import threading
 from collections.abc import Iterator
@@ -19,6 +21,8 @@ from vedette.essay.reading.layout import Line, blocks_of
 _LOCK = threading.Lock()
 # It joins the lines around a hyphen, and puts one of these in its place.
 _LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+# At the end of a page it leaves the hyphen.
+_HYPHEN = re.compile(".?[\x02\ufffe]|[a-z]-")
 _NOTE_MARK = re.compile(r"(?<=[a-z.,;:!?)\"\u2019\u201d]) ?(\d{1,3})(?![\w%])")
 _SUPERSCRIPT = 0.85
 # A scanner's stamp or a page number is no text layer.
@@ -89,22 +93,34 @@ def _lines(layer: pdfium.PdfTextPage, page: pdfium.PdfPage) -> Iterator[Line]:
         right = layer.get_charbox(first + len(words) - 1, loose=True)[2]
         # The first character may be a bullet or a note's number, in a size of its own.
         middle = first + len(words[: len(words) // 2 + 1].rstrip()) - 1
-        _, bottom, _, top = layer.get_charbox(middle, loose=True)
-        words = _without_note_marks(words, first, top - bottom, layer)
+        baseline, size = _baseline(layer, middle), _size(layer, middle)
+        words = _without_note_marks(words, first, size, layer)
         yield Line(
-            words[:-1] + BREAK if words[-1] in "\x02\ufffe" else words,
+            words[:-1] + BREAK if _HYPHEN.fullmatch(words[-2:]) else words,
             left,
             max(right, first_right),
-            bottom,
-            top - bottom,
-            (bottom - floor) / max(ceiling - floor, 1),
+            baseline,
+            size,
+            (baseline - floor) / max(ceiling - floor, 1),
         )
+
+
+def _baseline(layer: pdfium.PdfTextPage, index: int) -> float:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    pdfium_c.FPDFText_GetCharOrigin(layer, index, x, y)
+    return y.value
+
+
+def _size(layer: pdfium.PdfTextPage, index: int) -> float:
+    """In points. Some writers set every font to size 1 and scale the text."""
+    matrix = pdfium_c.FS_MATRIX()
+    pdfium_c.FPDFText_GetMatrix(layer, index, matrix)
+    return abs(float(pdfium_c.FPDFText_GetFontSize(layer, index))) * math.hypot(matrix.c, matrix.d)
 
 
 def _without_note_marks(words: str, first: int, size: float, layer: pdfium.PdfTextPage) -> str:
     def unless_raised(mark: re.Match[str]) -> str:
-        _, bottom, _, top = layer.get_charbox(first + mark.start(1), loose=True)
-        return "" if top - bottom < _SUPERSCRIPT * size else mark[0]
+        return "" if _size(layer, first + mark.start(1)) < _SUPERSCRIPT * size else mark[0]
 
     return _NOTE_MARK.sub(unless_raised, words)
 

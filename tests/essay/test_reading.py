@@ -1,0 +1,198 @@
+"""From files to the text of each essay."""
+
+import random
+
+import pytest
+
+from tests.essay import documents
+from tests.essay.documents import ESSAY, PLAIN, POLISHED, SCAN, table, zipped
+from vedette.core.errors import InputError
+from vedette.core.inputs import Input
+from vedette.core.limits import Limits
+from vedette.essay.prose import prose_of
+from vedette.essay.reading import files
+from vedette.essay.reading.document import MAX_CHARACTERS
+from vedette.essay.reading.hyphens import BREAK, mend
+
+FIRST, SECOND = "\n".join(PLAIN), "\n".join(POLISHED)
+
+
+def read(content, name="essay", **limits):
+    return files.read(Input(name, content), Limits(**limits))
+
+
+def words(document):
+    return prose_of(document.text, document.marked).words
+
+
+def split(content, name, column=None, **limits):
+    """Each essay's place, with its text or the code of its fault."""
+    found = {}
+    for essay in files.split(Input(name, content), Limits(**limits), column):
+        try:
+            outcome = files.read(essay, Limits(**limits)).text
+        except InputError as error:
+            outcome = error.code
+        found[essay.name.removeprefix(name).removeprefix(" > ")] = outcome
+    return found
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(documents.docx(), id="docx"),
+        pytest.param(documents.odt(), id="odt"),
+        pytest.param(documents.pdf(), id="pdf"),
+        pytest.param(documents.pdf(double_spaced=True), id="double-spaced-pdf"),
+        *(
+            pytest.param(documents.markdown().replace("'", "’").encode(encoding), id=encoding)
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+        ),
+    ],
+)
+def test_every_format_gives_the_same_words(content):
+    assert words(read(content)) == prose_of(documents.markdown()).words
+
+
+def test_word_gives_what_it_shows():
+    body = (
+        "<w:p><w:r><w:t>Kept</w:t><w:tab/></w:r><w:del><w:r><w:delText>cut</w:delText></w:r></w:del>"
+        "<w:moveFrom><w:r><w:t>moved</w:t></w:r></w:moveFrom><w:ins><w:r><w:t>new</w:t></w:r></w:ins>"
+        "<w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden</w:t></w:r>"
+        "<w:r><w:txbxContent><w:p><w:r><w:t>Boxed</w:t></w:r></w:p></w:txbxContent></w:r></w:p>"
+        f"<w:tbl><w:tr><w:tc><w:p><w:r><w:t>{PLAIN[0]}</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
+    )
+    document = read(documents.word_file(body))
+    assert document.text == f"Kept\tnew\n\nBoxed\n\n{PLAIN[0]}"
+    assert words(document) == tuple(PLAIN[0].split())
+
+
+def test_open_document_leaves_out_notes_and_comments():
+    body = (
+        "<text:p>One<text:s/>two<text:note><text:p>note</text:p></text:note> three"
+        "<office:annotation><text:p>comment</text:p></office:annotation>.</text:p>"
+    )
+    assert read(documents.open_document(body)).text == "One two three."
+
+
+def test_a_footnote_and_its_mark_are_left_out_of_a_pdf():
+    marked = PLAIN[0].replace("know.", "know.<super>1</super>")
+    essay = [("", marked), ("", PLAIN[1]), ("note", "1 I asked them all on the bus last week.")]
+    assert words(read(documents.pdf(essay))) == tuple(" ".join(PLAIN[:2]).split())
+
+
+@pytest.mark.parametrize(
+    ("broken", "mended"),
+    [
+        ("a fast|paced day", "a fast-paced day"),
+        ("good educa|tion and ac|count", "good education and account"),
+        ("educa|tion of well|rested pupils", "education of well-rested pupils"),
+        ("home|work or homework", "homework or homework"),
+        ("educa|tion, co|op or co-op", "education, co-op or co-op"),
+    ],
+)
+def test_a_hyphen_at_the_end_of_a_line_stays_only_in_a_compound(broken, mended):
+    assert mend([broken.replace("|", BREAK)]) == [mended]
+
+
+def test_a_pdf_says_which_pages_were_not_read():
+    (gap,) = read(documents.pdf([*ESSAY[:7], SCAN])).gaps
+    assert gap.message.startswith("Page 2 is a picture")
+    (gap,) = read(documents.pdf(), max_pages=1).gaps
+    assert "--max-pages" in gap.message
+
+
+OLE = b"\xd0\xcf\x11\xe0" + bytes(600)
+
+
+@pytest.mark.parametrize(
+    ("content", "code", "said"),
+    [
+        (documents.pdf([SCAN]), "essay.no_text", "scan without text"),
+        (documents.pdf(password="secret"), "input.encrypted", "PDF is encrypted"),
+        (OLE + "EncryptedPackage".encode("utf-16-le"), "input.encrypted", "encrypted"),
+        (documents.open_document("", "<encryption-data/>"), "input.encrypted", "encrypted"),
+        (documents.pdf()[:900], "input.damaged", "PDF is damaged"),
+        (documents.docx()[:900], "input.damaged", "damaged"),
+        (documents.word_file("<w:p>" * 3000 + "</w:p>" * 3000), "input.damaged", "damaged"),
+        (zipped({"word/document.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a/>'}), "input.damaged", ""),
+        (OLE, "input.unsupported", "old Office"),
+        (b"{\\rtf1 words}", "input.unsupported", "RTF"),
+        (b"<!DOCTYPE html><p>words", "input.unsupported", "web page"),
+        (b"\xff\xd8\xff\xe0", "input.unsupported", "picture"),
+        (zipped({"xl/workbook.xml": ""}), "input.unsupported", "save it as CSV"),
+        (random.Random(0).randbytes(3000), "input.unsupported", "unknown kind"),
+        (b"a " * 3 * MAX_CHARACTERS, "input.too_large", "in parts"),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else None,
+)
+def test_a_bad_file_is_named_as_such(content, code, said):
+    with pytest.raises(InputError, match=said or None) as refusal:
+        read(content)
+    assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("make", [documents.docx, documents.odt, documents.pdf])
+def test_damage_raises_nothing_but_input_errors(make):
+    content, rng, outcomes = make(), random.Random(0), set()
+    for _ in range(80):
+        damaged = bytearray(content)
+        damaged[rng.randrange(len(damaged))] = rng.randrange(256)
+        outcomes |= set(split(bytes(damaged), "essay").values())
+    assert len(outcomes) > 1
+
+
+def test_each_essay_of_a_zip_is_its_own_input():
+    content = zipped(
+        {
+            "class/a.txt": FIRST,
+            "__MACOSX/class/._a.txt": "litter",
+            "class/.DS_Store": "litter",
+            "class/b.docx": "not a document",
+            "class/c.zip": zipped({"c.docx": documents.docx([("", "Text.")])}),
+            "class/d.csv": table([["essay"], [SECOND]]),
+        }
+    )
+    assert split(content, "class.zip") == {
+        "class/a.txt": FIRST,
+        "class/b.docx": "input.damaged",
+        "class/c.zip > c.docx": "Text.",
+        "class/d.csv > row 2": SECOND,
+    }
+    assert split(content, "class.zip", max_depth=1)["class/c.zip"] == "input.too_deep"
+    assert split(zipped({".DS_Store": ""}), "class.zip") == {"": "input.empty"}
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("above", [[], [["Class 10b, March"], []]], ids=["plain", "title"])
+def test_a_table_gives_an_input_for_each_row(separator, above):
+    task = f"Discuss this. {SECOND}"
+    rows = [["Name", "Task", "Your work"], ["Ada", task, FIRST], ["", "", ""], ["Bo", task, SECOND]]
+    content = table([*above, *rows, ["Cy", task, ""]], delimiter=separator).encode()
+    first = len(above) + 2
+    assert split(content, "class.CSV") == {
+        f"row {first} (Ada)": FIRST,
+        f"row {first + 2} (Bo)": SECOND,
+        f"row {first + 3} (Cy)": "",
+    }
+
+
+def test_a_table_needs_no_header_and_no_name():
+    assert split(table([[FIRST], [SECOND]]).encode(), "a.csv") == {"row 1": FIRST, "row 2": SECOND}
+    assert split(table([["id", "text"], ["7", FIRST]]).encode(), "-") == {"row 2 (7)": FIRST}
+
+
+def test_two_columns_of_essays_need_a_choice():
+    content = table([["Draft", "Final"], [FIRST, SECOND], [SECOND, FIRST]]).encode()
+    (refusal,) = files.split(Input("a.csv", content), Limits())
+    assert refusal.content.message.endswith('--column: "Draft", "Final".')
+    for column in ("final", "2"):
+        assert split(content, "a.csv", column) == {"row 2": SECOND, "row 3": FIRST}
+    assert split(content, "a.csv", "Other") == {"": "essay.which_column"}
+
+
+def test_broken_quoting_is_never_read_as_an_essay():
+    unclosed = f'name,essay\nAda,"{PLAIN[0]}\nBo,{PLAIN[2]}\n'
+    assert split(unclosed.encode(), "a.csv") == {"": "input.damaged"}
+    unquoted = f'name,essay\nAda,"{PLAIN[1]}"\nBo,{PLAIN[0]}\n'
+    assert split(unquoted.encode(), "a.csv")["row 3 (Bo)"] == "input.damaged"
