@@ -32,6 +32,7 @@ class Network:
 
     def __init__(self, holder: subprocess.Popen, environment: dict[str, str]) -> None:
         self._holder, self.environment = holder, environment
+        self._used: dict[psutil.Process, float] = {}
         self.order("open")
 
     def order(self, word: str) -> None:
@@ -46,12 +47,11 @@ class Network:
         return subprocess.Popen(line, **{"env": self.environment, **options})
 
     def cpu_seconds(self) -> float:
-        """Used so far by the servers and by their workers, also those that have ended."""
-        total = 0.0
+        """Used by the servers and their workers. One that ended counts as it was last seen."""
         for process in psutil.Process(self._holder.pid).children(recursive=True):
             with suppress(psutil.Error):
-                total += sum(process.cpu_times()[:4])
-        return total
+                self._used[process] = sum(process.cpu_times()[:2])
+        return sum(self._used.values())
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import os
 import pickle
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -67,11 +67,12 @@ def _hush(context: Any) -> None:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
 
 
-def _anchored(job: Job[Any]) -> Job[Any]:
-    """Nodes have other working folders."""
-    values = {field.name: getattr(job, field.name) for field in fields(job)}
-    paths: dict[str, Any] = {k: v.absolute() for k, v in values.items() if isinstance(v, Path)}
-    return replace(job, **paths)
+def _anchored(option: Any) -> Any:
+    """A job, or one of its options, with absolute paths: nodes have other working folders."""
+    if is_dataclass(option) and not isinstance(option, type):
+        given = (field.name for field in fields(option) if field.init)
+        return replace(option, **{name: _anchored(getattr(option, name)) for name in given})
+    return option.absolute() if isinstance(option, Path) else option
 
 
 def _conditions(job: Job[Any]) -> dict[str, str]:

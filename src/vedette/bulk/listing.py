@@ -57,8 +57,8 @@ def key_of(place: str, state: object) -> bytes:
 
 
 def as_stream(file: File) -> File:
-    """A live source is a new input each time."""
-    return file._replace(key=key_of(file.name, time.time_ns()))
+    """A live source is a new input each time. Its address may hold a password, and is left out."""
+    return file._replace(key=key_of("live", time.time_ns()))
 
 
 def _with_key(

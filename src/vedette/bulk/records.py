@@ -54,7 +54,7 @@ class Recorder:
             report.level,
             report.to_json() if self.lines else "",
             report if self.objects else None,
-            both.extras if both else (),
+            both.extras if both and self.objects else (),
         )
 
 

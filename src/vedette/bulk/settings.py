@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from vedette.bulk.job import Job
-from vedette.core.bundle import open_bundle
+from vedette.core.bundle import MANIFEST, open_bundle, shipped_folder
 
 
 def settings_of(job: Job[Any]) -> dict[str, str]:
     """The detector, the model by its content, and each option."""
-    manifest = json.dumps(open_bundle(job.detector, job.model).manifest, sort_keys=True)
-    model = hashlib.sha256(manifest.encode()).hexdigest()[:12]
+    model = "none"
+    if job.model or (shipped_folder(job.detector) / MANIFEST).exists():
+        manifest = json.dumps(open_bundle(job.detector, job.model).manifest, sort_keys=True)
+        model = hashlib.sha256(manifest.encode()).hexdigest()[:12]
     return {"detector": job.detector, **dict(_options(job)), "model": model}
 
 
