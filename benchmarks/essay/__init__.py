@@ -1,0 +1,1 @@
+"""The essay detector's accuracy and speed."""

@@ -1,0 +1,129 @@
+"""From an exported network to a bundle: calibrate, set thresholds, count false alarms."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import optimize, stats
+
+from vedette import __version__
+from vedette.core.bundle import write_bundle
+from vedette.essay.attribution import Pooling, essay_logit
+from vedette.essay.model import NETWORK_FILE, TOKENIZER_FILE, Calibration, FalseAlarms, WordReader
+from vedette.essay.windows import Speller
+from vedette.inference import Network
+from vedette.training.metrics import Labels, Scores, threshold_at
+from vedette.training.recipes.essay.card import CARD_FILE, write_card
+from vedette.training.recipes.essay.essays import MIN_WORDS, Essay, Material
+
+Tell = Callable[[str], None]
+
+_SMALLEST_GROUP = 30
+"""Fewer essays than this say little about a kind of writer."""
+_JUST_ABOVE = 1e-2
+_UNCLEAR_SHARE = 0.05
+"""Of the worst-served kind of writer, at most so many are "unclear"."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What a preset hands over."""
+
+    onnx: bytes
+    tokenizer: str
+    window_pieces: int
+    pooling: Pooling
+    provenance: Mapping[str, Any]
+    false_alarm_share: float | None
+    """Of each kind of human writer. None takes the network at its word, from a logit of 0."""
+    margin: float = 0.0
+    """In logits, for kinds of writer that validation does not have."""
+
+
+def finish(trained: Trained, material: Material, out: Path, notes: str, tell: Tell) -> None:
+    """Write the bundle. Every figure in it comes from the exported network."""
+    tell("Calibrating")
+    reader = WordReader(Network(trained.onnx), Speller(trained.tokenizer), trained.window_pieces)
+
+    def logits_of(essays: Sequence[Essay]) -> Scores:
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            each = threads.map(reader.logits, [essay.words for essay in essays])
+            return np.array([essay_logit(logits, trained.pooling) for logits in each])
+
+    validation = material.validation
+    logits, machine = logits_of(validation), np.array([essay.machine for essay in validation])
+    if trained.false_alarm_share is None:
+        calibration, review, unclear = Calibration(1.0, 0.0), 0.0, 0.0
+    else:
+        calibration = calibrate(logits, machine)
+        review = worst_group_threshold(validation, logits, trained.false_alarm_share)
+        review = max(review + trained.margin, calibration.midpoint)
+        unclear = worst_group_threshold(validation, logits, _UNCLEAR_SHARE)
+        unclear = min(unclear, calibration.midpoint)
+
+    # The threshold is fixed by now. Test essays only say how often it is wrong.
+    honest = [essay for essay in material.test if not essay.machine]
+    measured_on = "human essays that took no part in training"
+    if not honest:
+        honest = [essay for essay in validation if not essay.machine]
+        measured_on = "human essays that also set the threshold, so the true rate is higher"
+    alarms = count_false_alarms(honest, logits_of(honest) >= review, measured_on)
+    tell(f"It flags {alarms.flagged:,} of {alarms.essays:,} {measured_on}")
+    manifest = {
+        "window_pieces": trained.window_pieces,
+        "min_words": MIN_WORDS,
+        "pooling": asdict(trained.pooling),
+        "calibration": asdict(calibration),
+        "thresholds": {"review": calibration.score(review), "unclear": calibration.score(unclear)},
+        "false_alarms": asdict(alarms),
+        "provenance": {"vedette": __version__, "sources": material.sources, **trained.provenance},
+    }
+    files = {
+        NETWORK_FILE: trained.onnx,
+        TOKENIZER_FILE: trained.tokenizer.encode(),
+        CARD_FILE: write_card(manifest, notes).encode(),
+    }
+    write_bundle("essay", out, files, manifest)
+
+
+def calibrate(logits: Scores, machine: Labels) -> Calibration:
+    """Platt's fit, with both classes weighing the same."""
+    counts = np.where(machine, machine.sum(), (~machine).sum())
+    # Platt's targets stop short of 0 and 1, so that a few essays cannot prove certainty.
+    targets = np.where(machine, counts + 1, 1) / (counts + 2)
+
+    def loss(curve: Scores) -> float:
+        margins = np.exp(curve[0]) * (logits - curve[1])
+        return float(np.sum((np.logaddexp(0, margins) - targets * margins) / counts))
+
+    log_slope, midpoint = optimize.minimize(loss, [0.0, np.median(logits)], method="Nelder-Mead").x
+    return Calibration(float(np.exp(log_slope)), float(midpoint))
+
+
+def worst_group_threshold(essays: Sequence[Essay], logits: Scores, share: float) -> float:
+    """The lowest logit that at most `share` of every kind of human writer reaches."""
+    human = np.array([not essay.machine for essay in essays])
+    groups = [human, *_writers(essays).values()]
+    return max(threshold_at(logits[rows], share) for rows in groups) + _JUST_ABOVE
+
+
+def count_false_alarms(honest: Sequence[Essay], flagged: Labels, measured_on: str) -> FalseAlarms:
+    """The rate, with its one-sided Clopper-Pearson bound."""
+    count = int(flagged.sum())
+    upper = stats.binomtest(count, len(honest), alternative="less").proportion_ci().high
+    learners = [rows for rows in _writers(honest).values() if honest[rows[0]].learner]
+    worst = max((float(flagged[rows].mean()) for rows in learners), default=None)
+    return FalseAlarms(count, len(honest), count / len(honest), float(upper), worst, measured_on)
+
+
+def _writers(essays: Sequence[Essay]) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, essay in enumerate(essays):
+        if not essay.machine:
+            rows[essay.writers].append(row)
+    return {name: found for name, found in rows.items() if len(found) >= _SMALLEST_GROUP}
