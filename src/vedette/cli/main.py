@@ -8,8 +8,11 @@ import typer
 
 from vedette import __version__
 from vedette.cli.ddos import commands as ddos
+from vedette.cli.essay import commands as essay
+from vedette.cli.malware import commands as malware
 from vedette.cli.qr import commands as qr
 from vedette.cli.serve import serve
+from vedette.cli.video import commands as video
 from vedette.core.errors import VedetteError
 
 _WRONG_USAGE = 2
@@ -23,6 +26,9 @@ app = typer.Typer(
 )
 app.add_typer(qr.app, name="qr")
 app.add_typer(ddos.app, name="ddos")
+app.add_typer(malware.app, name="malware")
+app.add_typer(video.app, name="video")
+app.add_typer(essay.app, name="essay")
 app.command()(serve)
 
 

@@ -8,11 +8,14 @@ from pydantic import BaseModel
 
 from vedette.core.report import Reason, Report
 from vedette.ddos import results as ddos_results
+from vedette.essay import results as essay_results
+from vedette.malware import results as malware_results
 from vedette.qr import results as qr_results
-from vedette.server import ddos, qr
+from vedette.server import ddos, essay, malware, qr, video
 from vedette.server.qr_requests import QrCheck
 from vedette.server.settings import Scanning
 from vedette.server.shown import Shown, shown_report
+from vedette.video import results as video_results
 
 
 class NoOptions(BaseModel):
@@ -81,6 +84,51 @@ DETECTORS = {
                 ddos.DdosScan,
                 ddos.show_scan,
             )
+        },
+    ),
+    "malware": Detector(
+        malware_results.Details,
+        malware_results.unreadable_report,
+        {
+            "scan": Verb(
+                "Name a file's malware family, or say that none fits",
+                malware.load_scanner,
+                malware.scan,
+                show=malware.show_scan,
+            )
+        },
+    ),
+    "video": Detector(
+        video_results.Details,
+        video_results.unreadable_report,
+        {
+            "scan": Verb(
+                "List the unusual events in a fixed camera's video",
+                video.load_scanner,
+                video.scan,
+                video.VideoScan,
+                video.show_scan,
+            )
+        },
+    ),
+    "essay": Detector(
+        essay_results.Details,
+        essay_results.unreadable_report,
+        {
+            "scan": Verb(
+                "Judge an essay, or a ZIP or table of essays",
+                essay.load_scanner,
+                essay.scan,
+                essay.EssayScan,
+                essay.show_scan,
+            ),
+            "check": Verb(
+                "Judge the text of an essay",
+                essay.load_scanner,
+                essay.check,
+                essay.EssayCheck,
+                essay.show_check,
+            ),
         },
     ),
 }
