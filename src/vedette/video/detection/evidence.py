@@ -14,10 +14,12 @@ from vedette.video.detection.habits import Cues
 from vedette.video.detection.tracks import SPAN_SECONDS
 
 CALM = -1.0
-GLIDE_WEIGHT = 0.08
-PLACE_WEIGHT = 0.05
-LOOK_WEIGHT = 0.06
-_DOUBT = 2.0
+_GLIDE_WEIGHT = 0.08
+_LOOK_WEIGHT = 0.06
+_PLACE_WEIGHT = 0.05
+_UNVISITED = 2.5
+_UNVISITED_WEIGHT = 0.5
+_DOUBT = 1.7
 _MIN_GLIDE = -1.3
 _STRONGEST = 5
 
@@ -25,7 +27,7 @@ _COMMOTION_WEIGHT = 4.0
 _COMMOTION_CELL = 32
 _CALM_CELLS = 4
 _CALM_SPEED = -0.5
-_COMMOTION_FROM = -0.03
+_COMMOTION_FROM = -0.07
 _SETTLING_SECONDS = 2.0
 
 AHEAD_SECONDS = 0.92
@@ -34,15 +36,18 @@ _BEHIND_SECONDS = 0.42
 T = TypeVar("T")
 
 
+def weighed(cues: Cues) -> tuple[Array, Array, Array]:
+    """What speed, place, and gait with looks each add to a row's strength."""
+    place = _PLACE_WEIGHT * cues.place + _UNVISITED_WEIGHT * np.maximum(cues.place - _UNVISITED, 0)
+    kind = _GLIDE_WEIGHT * np.maximum(cues.glide, _MIN_GLIDE) + _LOOK_WEIGHT * cues.look
+    # Going slowly is no excuse where nobody goes.
+    speed = np.where(cues.place > _UNVISITED, np.maximum(cues.speed, 0), cues.speed)
+    return speed, place, kind
+
+
 def strengths(bodies: Bodies, cues: Cues) -> Array:
     """How unusual each row is. What few points vouch for is marked down."""
-    total: Array = (
-        cues.speed
-        + GLIDE_WEIGHT * np.maximum(cues.glide, _MIN_GLIDE)
-        + PLACE_WEIGHT * cues.place
-        + LOOK_WEIGHT * cues.look
-        - _DOUBT / np.sqrt(bodies.supports)
-    )
+    total: Array = sum(weighed(cues)) - _DOUBT / np.sqrt(bodies.supports)
     return total
 
 

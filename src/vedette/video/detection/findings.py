@@ -8,13 +8,7 @@ import numpy as np
 from vedette.core.report import Reason
 from vedette.video.detection.bodies import Bodies
 from vedette.video.detection.camera import Camera
-from vedette.video.detection.evidence import (
-    GLIDE_WEIGHT,
-    LOOK_WEIGHT,
-    PLACE_WEIGHT,
-    commotion,
-    strengths,
-)
+from vedette.video.detection.evidence import commotion, strengths, weighed
 from vedette.video.detection.frames import Array, Box, Size
 
 UNUSUAL = Reason("video.appearance", "Something looks and moves unlike what usually passes here.")
@@ -54,10 +48,10 @@ def explain(bodies: Bodies, camera: Camera) -> Finding | None:
     boxes = _boxes(bodies.places[whole], np.where(marked, rows, -np.inf)[whole], camera.size)
     if unrest >= 1 and len(boxes) >= _CROWD:
         return Finding(COMMOTION, boxes)
-    speed, glide, place, look = (float(cue[np.argsort(rows)[-5:]].mean()) for cue in cues)
+    speed, place, kind = (float(part[np.argsort(rows)[-5:]].mean()) for part in weighed(cues))
     reasons = [
-        (PLACE_WEIGHT * place, PLACE),
-        (GLIDE_WEIGHT * glide + LOOK_WEIGHT * look, UNUSUAL),
+        (place, PLACE),
+        (kind, UNUSUAL),
         (speed, _speeding(float(np.exp(speed + camera.habits.spread)))),
     ]
     return Finding(max(reasons, key=lambda pair: pair[0])[1], boxes)

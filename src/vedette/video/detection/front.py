@@ -106,8 +106,11 @@ class FrontEnd:
         gap = frame.seconds - last.frame.seconds
         if frame.seconds - self._anchored_at >= _ANCHOR_SECONDS:
             self._anchors, self._anchored_at = steadying.find_anchors(last.picture), frame.seconds
-        shift = steadying.camera_shift(last.picture, picture, self._anchors)
-        before = steadying.relit(steadying.shifted(last.picture, shift), picture)
+        before = steadying.relit(last.picture, picture)
+        motion = steadying.camera_motion(before, picture, self._anchors)
+        before = steadying.moved_by(before, motion)
+        if motion is not None:
+            self._tracker.move(motion)
         change = cv2.absdiff(picture, before)
         limit = max(_MIN_CHANGE, _NOISE_TIMES * _noise(change))
         if self._watched is not None:
@@ -115,7 +118,7 @@ class FrontEnd:
         moving = cv2.threshold(change, limit, 255, cv2.THRESH_BINARY)[1]
         weight = 1 - math.exp(-gap / _ENERGY_SECONDS)
         energy = cv2.accumulateWeighted(change, last.energy.copy(), weight)
-        points = self._tracker.step(before, picture, moving, shift, gap)
+        points = self._tracker.step(before, picture, moving, gap)
         return View(
             frame, picture, before, gap, moving, energy, points, last.followed_seconds + gap
         )

@@ -13,12 +13,14 @@ _BRISK = 0.9  # each cue is zero at this quantile of the normal footage
 # Log speed is linear in the row (nearer is faster) and in how level the heading is (the ground is
 # foreshortened). Until the footage says otherwise, a camera is taken to look down at a slant.
 _USUAL_PERSPECTIVE = np.array([0, 1.5, 0.4])
+_FORESHORTENING = 3.0
 _PRIOR_POINTS = 2000
 _MIN_POINTS = 100
 _FITTED_POINTS = 6000
 _PLACE_CELL = 8
 _PLACE_BLUR_CELLS = 1.5
 _POINTS_PER_CELL = 4
+_WELL_VISITED_SECONDS = 60.0
 
 
 class Cues(NamedTuple):
@@ -42,32 +44,38 @@ class Habits:
     look_whitening: Array  # (LOOKS, LOOKS)
     look_limit: Array  # ()
 
+    @property
+    def deserted(self) -> bool:
+        """Whether the normal footage had hardly any movement."""
+        return not self.perspective.any()
+
     def cues(self, bodies: Bodies) -> Cues:
         """Compare bodies with the usual."""
         looks = _lengths((bodies.looks - self.look_mean) @ self.look_whitening)
         speeds = bodies.log_speeds - _terms(bodies, self.rarity.shape[0]) @ self.perspective
         return Cues(
-            speeds if self.perspective.any() else np.zeros_like(speeds),
+            np.zeros_like(speeds) if self.deserted else speeds,
             (self.gait[0] - bodies.log_wobbles) * self.gait[1],
             self.rarity[_cells(bodies)],
             np.maximum(looks - self.look_limit, 0),
         )
 
 
-def fit_habits(bodies: Bodies, seconds: float, size: Size) -> Habits:
-    """The habits shown by all the bodies in `seconds` of normal footage."""
+def fit_habits(bodies: Bodies, frames: int, size: Size) -> Habits:
+    """The habits shown by all the bodies in so many frames of normal footage."""
     visits = np.zeros((size[1] // _PLACE_CELL, size[0] // _PLACE_CELL))
     np.add.at(visits, _cells(bodies), STEP_SECONDS / _POINTS_PER_CELL)
     visits = cv2.GaussianBlur(visits, (0, 0), _PLACE_BLUR_CELLS) * 2 * np.pi * _PLACE_BLUR_CELLS**2
-    # One second is added everywhere, so that short footage calls no place rare.
-    rarity = np.log((seconds + 1) / (visits + 1))
     if len(bodies) < _MIN_POINTS:
         nothing = np.zeros(())
         no_looks = np.zeros(LOOKS), np.zeros((LOOKS, LOOKS)), nothing
-        return Habits(np.zeros(3), nothing, np.zeros(2), rarity, *no_looks)
+        return Habits(
+            np.zeros(3), nothing, np.zeros(2), _rarity(visits, _WELL_VISITED_SECONDS), *no_looks
+        )
     sample = bodies.every(len(bodies) // _FITTED_POINTS + 1)
     terms = _terms(sample, len(visits))
     perspective = _brisk_fit(terms, sample.log_speeds, _PRIOR_POINTS / len(bodies))
+    seldom = float(np.quantile(visits[_cells(sample)], 1 - _BRISK))
     wobbles = sample.log_wobbles
     mean = sample.looks.mean(axis=0)
     whitening = np.linalg.cholesky(np.linalg.inv(np.cov(sample.looks.T) + 1e-3 * np.eye(LOOKS)))
@@ -75,11 +83,17 @@ def fit_habits(bodies: Bodies, seconds: float, size: Size) -> Habits:
         perspective,
         np.asarray(np.median(terms @ perspective - sample.log_speeds)),
         np.array([np.quantile(wobbles, 1 - _BRISK), 1 / max(float(wobbles.std()), 0.3)]),
-        np.maximum(rarity - np.quantile(rarity[_cells(sample)], _BRISK), 0),
+        _rarity(visits, min(seldom, frames * STEP_SECONDS / 2)),
         mean,
         whitening,
         np.asarray(np.quantile(_lengths((sample.looks - mean) @ whitening), _BRISK)),
     )
+
+
+def _rarity(visits: Array, usual_seconds: float) -> Array:
+    """A second is added everywhere, so that short footage calls no place rare."""
+    rarity: Array = np.log((min(usual_seconds, _WELL_VISITED_SECONDS) + 1) / (visits + 1))
+    return rarity.clip(0)
 
 
 def _brisk_fit(terms: Array, log_speeds: Array, prior_weight: float) -> Array:
@@ -98,7 +112,9 @@ def _brisk_fit(terms: Array, log_speeds: Array, prior_weight: float) -> Array:
 
 def _terms(bodies: Bodies, rows: int) -> Array:
     nearness = bodies.places[:, 1] / (rows * _PLACE_CELL) - 0.5
-    levelness = 2 * bodies.headings[:, 0] ** 2 - 1
+    # Equal speeds on the ground lie on an ellipse in the picture: 1 is across, and -1 is away.
+    stretch = 1 + (_FORESHORTENING**2 - 1) * bodies.headings[:, 1] ** 2
+    levelness = 1 - np.log(stretch) / np.log(_FORESHORTENING)
     return np.column_stack([np.ones(len(bodies)), nearness, levelness])
 
 

@@ -94,7 +94,7 @@ class _Samples:
         self.count += 1
         self.followed += view.followed_seconds > 0
         if stretch % self._stride == 0:
-            sample = Sample(view.frame.seconds, gap, view.followed_seconds, bodies)
+            sample = Sample(view.frame.seconds, view.followed_seconds, bodies)
             self._stretches.setdefault(stretch, []).append(sample)
             self._rows += len(bodies) + _ROWS_PER_SAMPLE
         if self._rows > MAX_ROWS:

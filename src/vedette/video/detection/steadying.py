@@ -8,6 +8,7 @@ from vedette.video.detection.frames import Array
 _ANCHOR_GRID = (6, 5)
 _MIN_ANCHORS = 6
 _MIN_SHIFT_PIXELS = 0.08
+_MIN_TURN_RADIANS = 0.0005
 _LIGHT_CELL = 8
 _ANCHOR_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
 
@@ -24,25 +25,39 @@ def find_anchors(picture: Array) -> Array:
     return (2 * (np.column_stack([column * width + x, row * height + y]) + 4)).astype(np.float32)
 
 
-def camera_shift(before: Array, after: Array, anchors: Array) -> Array:
-    """How far the whole picture moved, as (x, y) in pixels."""
+def camera_motion(before: Array, after: Array, anchors: Array) -> Array | None:
+    """How the whole picture shifted and turned, as a (2, 3) matrix; None if it held still."""
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
         before, after, anchors, anchors.copy(), winSize=(16, 16), maxLevel=1, criteria=_ANCHOR_STOP
     )
-    steps = (moved - anchors)[found.ravel() == 1]
-    if len(steps) >= _MIN_ANCHORS:
-        shift: Array = np.sort(steps, axis=0)[len(steps) // 2]
-        if np.abs(shift).max() >= _MIN_SHIFT_PIXELS:
-            return shift
-    return np.zeros(2, np.float32)
+    kept = found.ravel() == 1
+    if kept.sum() < _MIN_ANCHORS:
+        return None
+    places, steps = anchors[kept], (moved - anchors)[kept]
+    # Each anchor and the one half the grid away give an angle; medians outvote the passers-by.
+    half = len(places) // 2
+    apart, drift = places[-half:] - places[:half], steps[-half:] - steps[:half]
+    turn = _middle(
+        (apart[:, 0] * drift[:, 1] - apart[:, 1] * drift[:, 0]) / (apart * apart).sum(axis=1)
+    )
+    if abs(turn) < _MIN_TURN_RADIANS:
+        turn = 0 * turn
+    x, y = _middle(steps - turn * places[:, ::-1] * (-1, 1))
+    if not turn and max(abs(x), abs(y)) < _MIN_SHIFT_PIXELS:
+        return None
+    return np.array([[1, -turn, x], [turn, 1, y]], np.float32)
 
 
-def shifted(picture: Array, shift: Array) -> Array:
-    """The picture moved by (x, y) pixels."""
-    if not shift.any():
+def _middle(values: Array) -> Array:
+    middle: Array = np.sort(values, axis=0)[len(values) // 2]
+    return middle
+
+
+def moved_by(picture: Array, motion: Array | None) -> Array:
+    """The picture after the camera's motion."""
+    if motion is None:
         return picture
-    matrix = np.array([[1, 0, shift[0]], [0, 1, shift[1]]], np.float32)
-    return cv2.warpAffine(picture, matrix, picture.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(picture, motion, picture.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
 def relit(before: Array, after: Array) -> Array:

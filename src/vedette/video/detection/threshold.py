@@ -12,10 +12,11 @@ from vedette.video.detection.frames import Array, Size
 from vedette.video.detection.habits import Habits, fit_habits
 
 _FOLDS = 5
-_QUANTILE = 0.99
+_IGNORED_SAMPLES = 12
 _MARGIN = 0.1
 _SPREAD_MARGIN = 3.0
 _LOWEST = -0.6
+_DESERTED = 0.1  # where nothing moves, half a dozen points that stay together reach this
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,13 @@ class Sample:
     """An analysed frame of normal footage."""
 
     seconds: float
-    gap_seconds: float
     followed_seconds: float
     bodies: Bodies
 
 
 def habits_of(samples: Sequence[Sample], size: Size) -> Habits:
     """The habits that the samples show."""
-    bodies = Bodies.joined([sample.bodies for sample in samples])
-    return fit_habits(bodies, sum(sample.gap_seconds for sample in samples), size)
+    return fit_habits(Bodies.joined([sample.bodies for sample in samples]), len(samples), size)
 
 
 def left_out_evidence(samples: Sequence[Sample], size: Size) -> Array:
@@ -55,7 +54,9 @@ def left_out_evidence(samples: Sequence[Sample], size: Size) -> Array:
 
 def choose_threshold(evidence: Array, habits: Habits, movement_seconds: float) -> float:
     """Above nearly all normal evidence: further if speeds vary much and little was seen."""
-    if not len(evidence):
-        return _LOWEST
+    if habits.deserted or not len(evidence):
+        return _DESERTED
+    # In long footage a hundredth is many seconds, and a thousandth may be a stray incident.
+    quantile = 1 - np.clip(_IGNORED_SAMPLES / len(evidence), 0.001, 0.01)
     margin = _MARGIN + _SPREAD_MARGIN * float(habits.spread) / math.sqrt(max(movement_seconds, 4))
-    return max(float(np.quantile(evidence, _QUANTILE)) + margin, _LOWEST)
+    return max(float(np.quantile(evidence, quantile)) + margin, _LOWEST)

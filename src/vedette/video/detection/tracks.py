@@ -41,9 +41,15 @@ class Tracker:
         self._trails: Array = np.zeros((0, _KEPT_STEPS + 1, 2), np.float32)
         self._ago: Array = np.zeros(_KEPT_STEPS + 1, np.float32)
 
-    def step(self, before: Array, after: Array, moving: Array, shift: Array, gap: float) -> Points:
-        """Follow the points into `after`, `gap` seconds on. `before` is already shifted."""
-        self._trails = trails = _seeded(self._trails + shift, moving)
+    def move(self, motion: Array) -> None:
+        """Carry the trails along with the camera's own motion, a (2, 3) matrix."""
+        self._trails = (self._trails.reshape(-1, 2) @ motion[:, :2].T + motion[:, 2]).reshape(
+            self._trails.shape
+        )
+
+    def step(self, before: Array, after: Array, moving: Array, gap: float) -> Points:
+        """Follow the points into `after`, `gap` seconds on."""
+        self._trails = trails = _seeded(self._trails, moving)
         last_gap = float(self._ago[1]) or gap
         self._ago = np.concatenate([[0], self._ago[:-1] + gap], dtype=np.float32)
         if not len(trails):
