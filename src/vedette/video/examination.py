@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 
 from vedette.core.report import Level, Reason, Report, Status
-from vedette.video import wording
+from vedette.video import (
+    reading,  # noqa: F401 - before PyAV is imported, to say how to install it
+    wording,
+)
 from vedette.video.detection import frames as detection
 from vedette.video.detection.events import Event, FrameScore, Update
 from vedette.video.detection.tampering import OTHER_CAMERA

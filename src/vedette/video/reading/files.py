@@ -1,7 +1,7 @@
 """Video files. FFmpeg is handed their bytes, and may open nothing itself."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import av
 from av import VideoStream
@@ -9,7 +9,13 @@ from av.container import InputContainer
 
 from vedette.core.errors import InputError
 from vedette.core.report import Reason
-from vedette.video.reading.decoding import DECODER_OPTIONS, Sequencer, decoder_of, rate_of
+from vedette.video.reading.decoding import (
+    DECODER_OPTIONS,
+    Sequencer,
+    VideoPacket,
+    decoder_of,
+    rate_of,
+)
 from vedette.video.reading.frames import Footage, Frame
 from vedette.video.wording import clock
 
@@ -77,7 +83,7 @@ class VideoFile(Footage):
                     reached = max(reached, end)
                 position = packet.pos and packet.pos + packet.size
                 if packet.stream_index == self._stream.index:
-                    yield from self._sequencer.frames(self._decoder, packet)
+                    yield from self._sequencer.frames(self._decoder, cast(VideoPacket, packet))
         except (av.FFmpegError, OSError):
             self._cut_short = True
         else:

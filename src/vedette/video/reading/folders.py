@@ -81,7 +81,7 @@ def read_picture(path: Path) -> Picture | None:
                 return None
             ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith("I"):
-                return (np.asarray(image) >> 8).astype(np.uint8)
+                return np.array(np.asarray(image) >> 8, np.uint8)
             return np.array(image if image.mode in ("L", "RGB") else image.convert("RGB"))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
