@@ -96,6 +96,11 @@ def false_alarms(measured: FalseAlarms) -> Reason:
     return Reason(FALSE_ALARMS, message)
 
 
+def false_alarms_in_brief(measured: FalseAlarms) -> str:
+    """The same for a table's row."""
+    return f"False alarms: {percent(measured.rate)}, at most {percent(measured.upper)}."
+
+
 def by_chance(measured: FalseAlarms, essays: int) -> str:
     """What the false-alarm rate means for a class of this size."""
     chance = 1 - (1 - measured.upper) ** essays

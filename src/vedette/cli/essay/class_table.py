@@ -10,7 +10,7 @@ from vedette.essay.results import ScanReport
 
 _COLUMNS = (
     *("input", "status", "label", "score", "words", "passage_words"),
-    *("false_alarm_rate", "reasons"),
+    *("false_alarm_rate", "false_alarm_upper", "reasons"),
 )
 
 
@@ -33,5 +33,6 @@ def _row(report: ScanReport) -> tuple[str, ...]:
         str(details.words) if details.format else "",
         str(details.passage_words) if judged else "",
         f"{details.false_alarms.rate:.4f}" if details.false_alarms else "",
+        f"{details.false_alarms.upper:.4f}" if details.false_alarms else "",
         " ".join(reason.message for reason in report.reasons),
     )

@@ -74,7 +74,7 @@ def _row(report: ScanReport, name: str) -> str:
     words = f"{report.details.words:,}" if report.details.format else ""
     why = [r.message for r in wording.notable(report) if r.code != wording.FALSE_ALARMS]
     if report.level is Level.REVIEW and (measured := report.details.false_alarms):
-        why.append(f"False alarms in a test: {wording.percent(measured.rate)}.")
+        why.append(wording.false_alarms_in_brief(measured))
     cells = (_badge(report), score, words, escape(printable(" ".join(why))))
     return f'<tr><th scope="row">{name}</th>{"".join(f"<td>{c}</td>" for c in cells)}</tr>\n'
 

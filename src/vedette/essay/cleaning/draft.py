@@ -41,7 +41,10 @@ class Draft:
 
     def edit(self, edits: Iterable[Edit]) -> None:
         """Replace parts, given in order. New characters take the place where their part began."""
-        texts, starts, steps, position = [], [], [], 0
+        texts: list[str] = []
+        starts: list[int] = []
+        steps: list[int] = []
+        position = 0
         for start, end, new in edits:
             texts += (self.text[position:start], new)
             starts += (position, start)

@@ -85,7 +85,8 @@ def paragraphs_of(text: str) -> list[Paragraph]:
 
 
 def _lines(text: str) -> list[Line]:
-    lines, gap, fenced = [], 0, False
+    lines: list[Line] = []
+    gap, fenced = 0, False
     for match in _LINE.finditer(text):
         content = match["text"].rstrip()
         if content.startswith(_FENCES) and " " not in content:

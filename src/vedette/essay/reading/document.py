@@ -1,6 +1,6 @@
 """The text of one essay, as every reader gives it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from vedette.core.errors import InputError
@@ -56,7 +56,7 @@ def assemble(blocks: Iterable[Block], format: str, gaps: Iterable[Reason] = ()) 
     return Document("\n\n".join(texts), format, tuple(marked), tuple(gaps))
 
 
-def indented_as_quoted(blocks: list[tuple[str, Kind | None, bool]]) -> list[Block]:
+def indented_as_quoted(blocks: Sequence[tuple[str, Kind | None, bool]]) -> list[Block]:
     """Paragraphs that are set in from the margin are quotations, unless most of the text is."""
     set_in = sum(len(text) for text, _, indented in blocks if indented)
     rare = 2 * set_in < sum(len(text) for text, _, _ in blocks)

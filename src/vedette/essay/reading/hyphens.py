@@ -5,7 +5,7 @@ import re
 BREAK = "\ufffe"
 """Stands for a hyphen that ended a line."""
 
-_SPLIT = re.compile(rf"(?<![^\W\d_])([^\W\d_]++){BREAK}([^\W\d_]++)")
+_SPLIT = re.compile(rf"\b([^\W\d_]++){BREAK}([^\W\d_]++)")
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)*+")
 _ENDING = re.compile(
     r"(?:[a-z]?[ai])?[stc]ion(?:s|al|ally)?|[a-z]?ings?|[a-z]?ments?|ly|ness|[a-z]?ity|i?ties"

@@ -78,9 +78,12 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
         near = (o for o in page if 1 < abs(o.baseline - line.baseline) < 2.6 * line.size)
         numbered = _PAGE_NUMBER.fullmatch(line.text) and title_case(line.text)
         outermost = not _EDGE_SHARE < line.height_on_page < 1 - _EDGE_SHARE
+        outermost = outermost and forms_at[form(line)[1]] == 1
         return bool(numbered or outermost) and next(near, None) is None
 
     seen = Counter(f for page in pages for f in {form(line) for line in page if in_margin(line)})
+    # Where other pages have other words at the same height, the margins are narrow.
+    forms_at = Counter(height for _, height in seen)
     return [[line for line in page if not (in_margin(line) and runs(line, page))] for page in pages]
 
 
@@ -92,6 +95,10 @@ def _split_notes(page: list[Line], size: float) -> tuple[list[Line], list[Line]]
     while 0 < start < len(page) and not _NOTE.match(page[start].text):
         start += 1
     return (page[:start], page[start:]) if start else (page, [])
+
+
+def _is_title(text: str) -> bool:
+    return text[0].isupper() and title_case(text) and not ends_sentence(text) and text[-1] != ")"
 
 
 def _joined(lines: list[Line]) -> str:
@@ -140,8 +147,11 @@ class _Frame:
         ):
             return True
         edge = self._edges[self._column(last)]
+        short = line.right - line.left < 0.6 * (edge - line.left)
+        if short and ends_sentence(last.text) and _is_title(line.text):
+            return True
         first_word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
-        slack = 0.3 if line.text[0].islower() else 0.12
+        slack = 0.4 if line.text[0].islower() else 0.12
         return edge - last.right > first_word + slack * (edge - last.left)
 
     def sets_in(self, lines: list[Line]) -> bool:

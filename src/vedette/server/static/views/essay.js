@@ -15,7 +15,7 @@ export const about = {
   heading: "Is this essay worth a conversation?",
   lead: "See which passages read like machine writing, and how often such a flag is wrong.",
   kinds: "Text, Markdown, DOCX, ODT, PDF, and a ZIP or CSV of a whole class",
-  fields: [{ name: "text", label: "Or paste an essay", hint: "A few paragraphs or more, in English", required: true }],
+  fields: [{ name: "text", label: "Or paste an essay", hint: "In English, a few paragraphs", required: true }],
   legend: [
     ["review", "WORTH A CONVERSATION", "It reads like machine writing", "That is never proof: some honest essays are flagged too."],
     ["inconclusive", "UNCLEAR", TITLES.unclear, "The signs are weak, and honest essays show them too."],
@@ -47,7 +47,7 @@ export function render(report) {
 }
 
 function findings({ extent, reasons: list, advice }) {
-  return h("div", { class: "part" }, extent && h("p", { class: "soft" }, extent), reasons(list), advice && h("p", { class: "advice" }, advice));
+  return h("div", { class: "part" }, extent && h("p", { class: "eyebrow" }, extent), reasons(list), advice && h("p", { class: "advice" }, advice));
 }
 
 function oneEssay(report) {
