@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.browser import DESKTOP, accessibility_violations, chromium, visit
 from tests.server.serving import real_server
 from tests.video.recordings import EXAMPLES
+from vedette.core.extras import install_command
 
 YARD = {"file": ("yard.mp4", (EXAMPLES / "yard.mp4").read_bytes())}
 
@@ -24,7 +25,7 @@ def test_without_the_extra_the_server_starts_and_gives_the_install_command(tmp_p
     with real_server(tmp_path) as program:
         answer = httpx.post(f"{program.address}/v1/video/scan", files=YARD, timeout=120)
     assert answer.status_code == 503
-    assert "pip install '.[video]'" in answer.text
+    assert install_command(["video"]) in answer.text
 
 
 def test_page_shows_the_timeline_and_each_events_picture(program):

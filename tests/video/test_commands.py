@@ -21,6 +21,7 @@ from tests.video.servers import (
     wait_until,
     webhook,
 )
+from vedette.core.extras import install_command
 
 WITHOUT_AV = "import sys; sys.modules['av'] = None; from vedette.cli.main import main; main()"
 
@@ -122,4 +123,4 @@ def test_without_the_extra_the_install_command_is_given(arguments):
     command = [sys.executable, "-c", WITHOUT_AV, "video", *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 2
-    assert done.stderr.strip().endswith("run: pip install '.[video]'")
+    assert done.stderr.strip().endswith(f"Run: {install_command(['video'])}")

@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from vedette.cli import options
-from vedette.cli.extras import needs_extra
+from vedette.core.extras import needs_extra
 from vedette.core.limits import DEFAULT_LIMITS
 
 

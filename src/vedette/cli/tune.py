@@ -59,12 +59,11 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
         seed: Annotated[int, Option(min=0, metavar="N", help="The sampler's seed.")] = 0,
     ) -> None:
         """Search for the best training settings. An interrupted search resumes."""
-        from vedette.cli.extras import needs_extra
+        from vedette.core.extras import needs_extra, training_extras
 
-        if ray:
-            with needs_extra("ray"):
-                import vedette.bulk.cluster  # noqa: F401 - only to name the right extra
-        with needs_extra("train"):
+        with needs_extra(training_extras(detector) + ",ray" * bool(ray)):
+            if ray:
+                import vedette.bulk.cluster  # noqa: F401 - to fail before any work
             module = _search_module(detector, preset)
             from vedette.training.settings import read_overrides
             from vedette.training.tuning import study

@@ -18,8 +18,8 @@ from vedette.bulk.records import Record, Recorder
 from vedette.bulk.tally import Tally
 from vedette.cli.batch.command import Batch, OpenCollector, OpenShow, Show, Watch
 from vedette.cli.batch.ending import finish, reader_may_leave, stop_on_interrupt
-from vedette.cli.extras import needs_extra
 from vedette.cli.progress import Progress, tell
+from vedette.core.extras import needs_extra
 
 if TYPE_CHECKING:
     from vedette.bulk.journal import Journal

@@ -7,11 +7,11 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
-from vedette.cli.extras import needs_extra
 from vedette.cli.progress import tell
 from vedette.cli.text import printable
 from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile
 from vedette.cli.tune import add_tune
+from vedette.core.extras import needs_extra
 
 _DATA = "CICFlowMeter tables with Label, a captures.csv, or a folder that holds them."
 

@@ -7,11 +7,11 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
-from vedette.cli.extras import needs_extra
 from vedette.cli.progress import tell
 from vedette.cli.text import printable
 from vedette.cli.training_options import Notes, Out, Preset, SettingsFile
 from vedette.cli.tune import add_tune
+from vedette.core.extras import needs_extra, training_extras
 
 _DATA = "A CSV or Parquet table with text and label (0 human, 1 machine), or a folder of them."
 
@@ -38,7 +38,7 @@ def train(
     from vedette.training.recipes.essay.settings import PaperSettings, Settings
     from vedette.training.settings import read_settings
 
-    with needs_extra("pretrained"):
+    with needs_extra(training_extras("essay")):
         from vedette.training.recipes.essay import recipe
         from vedette.training.recipes.essay.paper import recipe as paper
 

@@ -7,10 +7,10 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
-from vedette.cli.extras import needs_extra
 from vedette.cli.progress import tell
 from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile
 from vedette.cli.tune import add_tune
+from vedette.core.extras import needs_extra
 
 _LINKS = "Parquet or CSV with the columns url and label, or a folder with urls.parquet."
 _DATA = "Labelled links, texts or pictures: tables, or folders that hold them."

@@ -3,8 +3,8 @@
 from contextlib import ExitStack
 from typing import Self
 
-from vedette.cli.extras import needs_extra
 from vedette.cli.progress import tell
+from vedette.core.extras import needs_extra
 from vedette.video import wording
 from vedette.video.results import News, ScanReport
 

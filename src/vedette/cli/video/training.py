@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from vedette.cli.extras import needs_extra
 from vedette.cli.progress import tell
 from vedette.cli.text import printable
 from vedette.cli.training_options import Notes, Out, Preset, SettingsFile
+from vedette.core.extras import needs_extra, training_extras
 
 DATA_HELP = "A folder of clips with labels.csv, which lists their abnormal ranges."
 
@@ -39,7 +39,7 @@ def train(
     if detector:
         chosen = replace(chosen, detector=str(detector))
     clips = read_material(data)
-    with needs_extra("pretrained,video"):
+    with needs_extra(training_extras("video")):
         from vedette.training.recipes.video import recipe
 
     words = notes.read_text(encoding="utf-8", errors="replace") if notes else ""

@@ -1,10 +1,6 @@
 """From a file, a folder of pictures or a stream to frames."""
 
-from importlib.util import find_spec
+from vedette.core.extras import needs_extra
 
-from vedette.core.errors import VedetteError
-
-if find_spec("av") is None:
-    raise VedetteError(
-        "Reading video needs PyAV. In Vedette's source folder, run: pip install '.[video]'"
-    )
+with needs_extra("video"):
+    import av  # noqa: F401 - so that every way in names the extra
