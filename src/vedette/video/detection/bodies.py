@@ -97,8 +97,8 @@ def _looks(picture: Array, x: Array, y: Array, energies: Array, sides: Array) ->
     """The texture around each point, in measures that brightness and contrast leave alone."""
     height, width = picture.shape
     centres = y.clip(3, height - 4) * width + x.clip(3, width - 4)
-    patches = picture.take((_PATCH[:, None] * width + _PATCH)[:, :, None] + centres)
-    patches = patches.astype(np.float32)
+    offsets = (_PATCH[:, None] * width + _PATCH)[:, :, None]
+    patches = picture.take(offsets + centres).astype(np.float32)
     left, right = patches[1:-1, :-2], patches[1:-1, 2:]
     above, below = patches[:-2, 1:-1], patches[2:, 1:-1]
     across, down = right - left, below - above

@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from vedette.video.detection.bodies import Bodies
+from vedette.video.detection.bodies import NO_BODIES, Bodies
 from vedette.video.detection.frames import MAX_GAP_SECONDS, Array
-from vedette.video.detection.habits import Cues
+from vedette.video.detection.habits import Cues, Habits
 from vedette.video.detection.tracks import SPAN_SECONDS
 
 CALM = -1.0
@@ -21,7 +21,7 @@ _UNVISITED = 2.5
 _UNVISITED_WEIGHT = 0.5
 _DOUBT = 1.7
 _MIN_GLIDE = -1.3
-_STRONGEST = 5
+STRONGEST = 5
 
 _COMMOTION_WEIGHT = 4.0
 _COMMOTION_CELL = 32
@@ -36,27 +36,37 @@ _BEHIND_SECONDS = 0.42
 T = TypeVar("T")
 
 
-def weighed(cues: Cues) -> tuple[Array, Array, Array]:
-    """What speed, place, and gait with looks each add to a row's strength."""
+@dataclass(frozen=True)
+class Weighed:
+    """A frame's bodies against the habits. Arrays have a value for each row."""
+
+    places: Array
+    speed: Array  # what speed adds
+    place: Array  # what the place adds
+    kind: Array  # what gait and looks add
+    rows: Array  # their sum, marked down where few points vouch for it
+    strength: float  # the mean of the highest rows
+    commotion: float
+
+
+NOTHING = Weighed(NO_BODIES.places, *[NO_BODIES.log_speeds] * 4, CALM, 0.0)
+
+
+def weigh(bodies: Bodies, habits: Habits) -> Weighed:
+    """How unusual each row is, and the frame as a whole."""
+    if not len(bodies):
+        return NOTHING
+    cues = habits.cues(bodies)
     place = _PLACE_WEIGHT * cues.place + _UNVISITED_WEIGHT * np.maximum(cues.place - _UNVISITED, 0)
     kind = _GLIDE_WEIGHT * np.maximum(cues.glide, _MIN_GLIDE) + _LOOK_WEIGHT * cues.look
     # Going slowly is no excuse where nobody goes.
     speed = np.where(cues.place > _UNVISITED, np.maximum(cues.speed, 0), cues.speed)
-    return speed, place, kind
+    rows = speed + place + kind - _DOUBT / np.sqrt(bodies.supports)
+    strength = CALM + float(np.maximum(np.sort(rows)[-STRONGEST:] - CALM, 0).sum()) / STRONGEST
+    return Weighed(bodies.places, speed, place, kind, rows, strength, _commotion(bodies, cues))
 
 
-def strengths(bodies: Bodies, cues: Cues) -> Array:
-    """How unusual each row is. What few points vouch for is marked down."""
-    total: Array = sum(weighed(cues)) - _DOUBT / np.sqrt(bodies.supports)
-    return total
-
-
-def strongest(rows: Array) -> float:
-    """The mean of the highest strengths; `CALM` if there are none."""
-    return CALM + float(np.maximum(np.sort(rows)[-_STRONGEST:] - CALM, 0).sum()) / _STRONGEST
-
-
-def commotion(bodies: Bodies, cues: Cues) -> float:
+def _commotion(bodies: Bodies, cues: Cues) -> float:
     """How far the scene as a whole is above a brisk pace, weighted by motion energy."""
     x, y = bodies.places.astype(int).T // _COMMOTION_CELL
     cells = y * (x.max(initial=0) + 1) + x
@@ -73,8 +83,7 @@ class Moment(Generic[T]):
 
     seconds: float
     followed_seconds: float
-    strength: float
-    commotion: float
+    weighed: Weighed
     subject: T
     trained: float = 0.0
 
@@ -83,7 +92,7 @@ class Moment(Generic[T]):
 class Steadied(Generic[T]):
     """A frame's evidence, and its student's score, averaged over about a second."""
 
-    subject: T
+    moment: Moment[T]
     evidence: float
     trained: float
 
@@ -92,7 +101,7 @@ class Smoother(Generic[T]):
     """Averages moments with their neighbours. A commotion takes a while to settle."""
 
     def __init__(self) -> None:
-        self._window: deque[tuple[Moment[T], float]] = deque()
+        self._window: deque[tuple[Moment[T], float, float]] = deque()
         self._waiting: deque[Moment[T]] = deque()
         self._unrest = 0.0
 
@@ -104,9 +113,11 @@ class Smoother(Generic[T]):
             kept = math.exp(-gap / _SETTLING_SECONDS)
         else:
             ready, kept = self.flush(), 0.0
-        fresh = moment.commotion * _trust(moment)
+        # Speeds are rough until points have been followed for their whole span.
+        trust = min(moment.followed_seconds / SPAN_SECONDS, 1) ** 2
+        fresh = moment.weighed.commotion * trust
         self._unrest = max(fresh, fresh + (self._unrest - fresh) * kept)
-        self._window.append((moment, moment.strength + self._unrest))
+        self._window.append((moment, trust, moment.weighed.strength + self._unrest))
         self._waiting.append(moment)
         return ready
 
@@ -123,14 +134,8 @@ class Smoother(Generic[T]):
                 self._window.popleft()
             # A little calm is mixed in, so that a few young tracks alone raise no alarm.
             weight, evidence, trained = 0.3, 0.3 * CALM, 0.0
-            for near, value in self._window:
-                trust = _trust(near)
+            for near, trust, value in self._window:
                 weight += trust
                 evidence += trust * value
                 trained += near.trained / len(self._window)
-            yield Steadied(moment.subject, evidence / weight, trained)
-
-
-def _trust(moment: Moment[T]) -> float:
-    """Speeds are rough until points have been followed for their whole span."""
-    return min(moment.followed_seconds / SPAN_SECONDS, 1) ** 2
+            yield Steadied(moment, evidence / weight, trained)

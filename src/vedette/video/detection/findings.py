@@ -1,14 +1,14 @@
 """Says where in a frame the unusual thing is, and what is unusual about it."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from vedette.core.report import Reason
-from vedette.video.detection.bodies import Bodies
 from vedette.video.detection.camera import Camera
-from vedette.video.detection.evidence import commotion, strengths, weighed
+from vedette.video.detection.evidence import STRONGEST, Weighed
 from vedette.video.detection.frames import Array, Box, Size
 
 UNUSUAL = Reason("video.appearance", "Something looks and moves unlike what usually passes here.")
@@ -34,27 +34,26 @@ class Finding:
     boxes: tuple[Box, ...]
 
 
-def explain(bodies: Bodies, camera: Camera) -> Finding | None:
+def explain(weighed: Weighed, camera: Camera) -> Finding | None:
     """What stands out in a frame that scored high; None if only its neighbours show it."""
-    cues = camera.habits.cues(bodies)
-    rows = strengths(bodies, cues)
+    rows, speeds = weighed.rows, weighed.speed
     marked = rows >= camera.threshold - _NEAR_THRESHOLD
-    if unrest := commotion(bodies, cues):
-        marked |= cues.speed >= min(_FAST, np.median(cues.speed))
+    if weighed.commotion:
+        marked |= speeds >= min(_FAST, speeds.max() - _SAME_BODY)
     if not marked.any():
         return None
     # A body's other points score less, being fewer, but belong in its box.
-    whole = marked | (cues.speed >= max(np.median(cues.speed[marked]) - _SAME_BODY, 0.1))
-    boxes = _boxes(bodies.places[whole], np.where(marked, rows, -np.inf)[whole], camera.size)
-    if unrest >= 1 and len(boxes) >= _CROWD:
+    whole = marked | (speeds >= max(speeds[marked].min() - _SAME_BODY, 0.1))
+    boxes = _boxes(weighed.places[whole], np.where(marked, rows, -np.inf)[whole], camera.size)
+    if weighed.commotion >= 1 and len(boxes) >= _CROWD:
         return Finding(COMMOTION, boxes)
-    speed, place, kind = (float(part[np.argsort(rows)[-5:]].mean()) for part in weighed(cues))
-    reasons = [
-        (place, PLACE),
-        (kind, UNUSUAL),
-        (speed, _speeding(float(np.exp(speed + camera.habits.spread)))),
-    ]
-    return Finding(max(reasons, key=lambda pair: pair[0])[1], boxes)
+    top = np.argsort(rows)[-STRONGEST:]
+    speed, place, kind = (
+        sum(part[top].tolist()) / len(top) for part in (speeds, weighed.place, weighed.kind)
+    )
+    if speed >= max(place, kind, 0):
+        return Finding(_speeding(math.exp(speed + camera.habits.spread)), boxes)
+    return Finding(PLACE if place > kind else UNUSUAL, boxes)
 
 
 def _speeding(times: float) -> Reason:

@@ -72,7 +72,7 @@ class FrontEnd:
     def __init__(self, size: Size, watched: Array | None = None) -> None:
         self.pace = Pace()
         self._size = size
-        self._watched = None if watched is None else watched.astype(np.uint8) * 255
+        self._watched = None if watched is None or watched.all() else watched.astype(np.uint8) * 255
         self._last: View | None = None
         self._picture: Array = np.zeros(size[::-1], np.uint8)
         self._tracker = Tracker()
@@ -126,5 +126,5 @@ class FrontEnd:
 
 def _noise(change: Array) -> float:
     """The median change, between whole grey levels."""
-    below = np.bincount(change[::4, ::4].ravel(), minlength=8).cumsum()
+    below = np.bincount(change[::8, ::8].ravel(), minlength=8).cumsum()
     return max(0.0, float(np.interp(below[-1] / 2, below, np.arange(len(below)) + 0.5)))

@@ -9,7 +9,11 @@ _ANCHOR_GRID = (6, 5)
 _MIN_ANCHORS = 6
 _MIN_SHIFT_PIXELS = 0.08
 _MIN_TURN_RADIANS = 0.0005
+_AROUND = np.arange(-2, 3, 2)
+_STEADY = 3  # grey levels: most corners change by no more
 _LIGHT_CELL = 8
+# Gains are kept in a byte, for the quick median: 128 is none, and each 64 is a factor of 1.5.
+_LOG_LIGHT = (64 * np.log(np.arange(256) + 8) / np.log(1.5)).astype(np.float32)
 _ANCHOR_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
 
 
@@ -27,6 +31,12 @@ def find_anchors(picture: Array) -> Array:
 
 def camera_motion(before: Array, after: Array, anchors: Array) -> Array | None:
     """How the whole picture shifted and turned, as a (2, 3) matrix; None if it held still."""
+    x, y = anchors.astype(int).T
+    around = (y * before.shape[1] + x)[:, None] + (
+        _AROUND[:, None] * before.shape[1] + _AROUND
+    ).ravel()
+    if _middle(cv2.absdiff(before.take(around), after.take(around)).max(axis=1)) <= _STEADY:
+        return None
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
         before, after, anchors, anchors.copy(), winSize=(16, 16), maxLevel=1, criteria=_ANCHOR_STOP
     )
@@ -64,13 +74,9 @@ def relit(before: Array, after: Array) -> Array:
     """`before` in the light of `after`. Light changes over areas wider than people are."""
     height, width = before.shape
     cells = (width // _LIGHT_CELL, height // _LIGHT_CELL)
-    old, new = (
-        cv2.resize(picture, cells, interpolation=cv2.INTER_LINEAR).astype(np.float32) + 8
-        for picture in (before, after)
-    )
-    gain = np.clip(128 + 64 * np.log(new / old) / np.log(1.5), 0, 255).round().astype(np.uint8)
-    gain = cv2.medianBlur(gain, 15)
-    if np.abs(gain.astype(int) - 128).max() <= 2:
+    old, new = (cv2.LUT(cv2.resize(picture, cells), _LOG_LIGHT) for picture in (before, after))
+    gain = cv2.medianBlur(cv2.add(new - old, 128, dtype=cv2.CV_8U), 15)  # type: ignore[call-overload]  # a scalar is allowed
+    if gain.min() >= 126 and gain.max() <= 130:
         return before
     factor = cv2.resize(1.5 ** ((gain.astype(np.float32) - 128) / 64), (width, height))
     return cv2.convertScaleAbs(np.maximum((before + np.float32(8)) * factor - 8, 0))

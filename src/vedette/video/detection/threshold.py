@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vedette.video.detection.bodies import Bodies
-from vedette.video.detection.evidence import Moment, Smoother, commotion, strengths, strongest
+from vedette.video.detection.evidence import Moment, Smoother, weigh
 from vedette.video.detection.frames import Array, Size
 from vedette.video.detection.habits import Habits, fit_habits
 
@@ -42,14 +42,11 @@ def left_out_evidence(samples: Sequence[Sample], size: Size) -> Array:
     for fold in np.unique(folds):
         habits = habits_of([samples[at] for at in np.flatnonzero(folds != fold)], size)
         for sample in (samples[at] for at in np.flatnonzero(folds == fold)):
-            cues = habits.cues(sample.bodies)
-            strength = strongest(strengths(sample.bodies, cues))
-            unrest = commotion(sample.bodies, cues)
-            moves = len(sample.bodies) > 0
+            weighed, moves = weigh(sample.bodies, habits), len(sample.bodies) > 0
             steadied += smoother.push(
-                Moment(sample.seconds, sample.followed_seconds, strength, unrest, moves)
+                Moment(sample.seconds, sample.followed_seconds, weighed, moves)
             )
-    return np.array([each.evidence for each in steadied + smoother.flush() if each.subject])
+    return np.array([each.evidence for each in steadied + smoother.flush() if each.moment.subject])
 
 
 def choose_threshold(evidence: Array, habits: Habits, movement_seconds: float) -> float:

@@ -16,6 +16,7 @@ _MAX_POINTS = 500
 _MIN_FRESH_POINTS = 40  # or a crowd would leave none for a newcomer
 _WINDOW = (8, 8)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
+_EXPECTED_PIXELS = 0.5
 _MAX_RETURN_PIXELS = 1.0
 _MAX_RETURN_SHARE = 0.2
 
@@ -37,15 +38,13 @@ class Tracker:
     """Lucas-Kanade optical flow, spent only where the picture changes."""
 
     def __init__(self) -> None:
-        # Newest first; NaN before a point was picked up.
-        self._trails: Array = np.zeros((0, _KEPT_STEPS + 1, 2), np.float32)
+        # Places as x + iy, newest first; NaN before a point was picked up.
+        self._trails: Array = np.zeros((0, _KEPT_STEPS + 1), np.complex64)
         self._ago: Array = np.zeros(_KEPT_STEPS + 1, np.float32)
 
     def move(self, motion: Array) -> None:
         """Carry the trails along with the camera's own motion, a (2, 3) matrix."""
-        self._trails = (self._trails.reshape(-1, 2) @ motion[:, :2].T + motion[:, 2]).reshape(
-            self._trails.shape
-        )
+        self._trails = self._trails * complex(*motion[:, 0]) + complex(*motion[:, 2])
 
     def step(self, before: Array, after: Array, moving: Array, gap: float) -> Points:
         """Follow the points into `after`, `gap` seconds on."""
@@ -54,53 +53,69 @@ class Tracker:
         self._ago = np.concatenate([[0], self._ago[:-1] + gap], dtype=np.float32)
         if not len(trails):
             return NO_POINTS
-        start = np.ascontiguousarray(trails[:, 0])
-        guess = start - trails[:, 1]
-        guess = np.where(np.isnan(guess), 0, guess * (gap / last_gap))
-        end, found = _follow(before, after, start, guess)
-        back, returned = _follow(after, before, end, -guess)
-        slack = _MAX_RETURN_PIXELS + _MAX_RETURN_SHARE * np.hypot(*(end - start).T)
-        kept = found & returned & (np.hypot(*(back - start).T) < slack)
-        kept &= ((end >= 0) & (end < after.shape[::-1])).all(axis=1)
-        self._trails = np.concatenate([end[:, None], trails[:, :-1]], axis=1)[kept]
+        start = trails[:, 0].copy()
+        guess = (start - trails[:, 1]) * (gap / last_gap)
+        guess[fresh := np.isnan(guess)] = 0
+        end, kept = _follow(before, after, start, guess)
+        # A point that went as expected is believed; the others must find their way back.
+        doubted = np.flatnonzero(kept & (fresh | (np.abs(end - start - guess) > _EXPECTED_PIXELS)))
+        if len(doubted):
+            back, returned = _follow(after, before, end[doubted], -guess[doubted])
+            slack = _MAX_RETURN_PIXELS + _MAX_RETURN_SHARE * np.abs(end - start)[doubted]
+            kept[doubted] = returned & (np.abs(back - start[doubted]) < slack)
+        height, width = after.shape
+        kept &= (end.real >= 0) & (end.real < width) & (end.imag >= 0) & (end.imag < height)
+        trails[:, 1:] = trails[:, :-1]
+        trails[:, 0] = end
+        self._trails = trails[kept]
         return self._points()
 
     def _points(self) -> Points:
         ago = self._ago[self._ago <= SPAN_SECONDS + 0.02]
-        # As complex numbers, a place or a velocity is one value.
-        trails = self._trails.view(np.complex64)[:, : len(ago), 0]
-        steps = (~np.isnan(trails.real)).sum(axis=1) - 1
+        trails = self._trails[:, : len(ago)]
+        # Sums along short rows are quickest as products.
+        ones = np.ones_like(ago)
+        steps = (np.isfinite(trails.real) @ ones).astype(int) - 1
         seconds = ago[steps]
         travel = trails[:, 0] - trails[np.arange(len(trails)), steps]
-        ripe = (seconds >= min(_MIN_SECONDS, ago[-1])) & (np.abs(travel) > _MIN_SPEED * seconds)
-        trails, steps, seconds, travel = trails[ripe], steps[ripe], seconds[ripe], travel[ripe]
-        velocities = travel / seconds
-        strayed = np.abs(trails - trails[:, :1] + velocities[:, None] * ago)
-        wobbles = np.nansum(strayed, axis=1) / np.maximum(steps - 1, 1) / np.abs(travel)
-        return Points(
-            np.column_stack([trails[:, 0].real, trails[:, 0].imag]),
-            np.column_stack([velocities.real, velocities.imag]),
-            seconds / ago[-1],
-            np.where(steps > 1, wobbles, 1).astype(np.float32),
+        distances, velocities = np.abs(travel), travel / seconds
+        strayed = np.fmax(np.abs(trails - trails[:, :1] + velocities[:, None] * ago), 0) @ ones
+        ripe = np.flatnonzero(
+            (seconds >= min(_MIN_SECONDS, ago[-1])) & (distances > _MIN_SPEED * seconds)
         )
+        between = steps[ripe].astype(np.float32) - 1
+        return Points(
+            _pairs(trails[ripe, 0]),
+            _pairs(velocities[ripe]),
+            seconds[ripe] / ago[-1],
+            np.where(between, strayed[ripe] / np.maximum(between, 1) / distances[ripe], 1),
+        )
+
+
+def _pairs(places: Array) -> Array:
+    return places.view(np.float32).reshape(-1, 2)
 
 
 def _seeded(trails: Array, moving: Array) -> Array:
     """The oldest trail in each cell that still moves, and a new one in each that has none."""
     rows, columns = moving.shape[0] // _SPACING, moving.shape[1] // _SPACING
-    share = cv2.resize(moving, (columns, rows), interpolation=cv2.INTER_AREA).ravel()
-    x, y = (trails[:, 0] / _SPACING).astype(int).T
-    cells, first = np.unique(
-        y.clip(0, rows - 1) * columns + x.clip(0, columns - 1), return_index=True
+    # Halving twice is quicker than quartering.
+    share = cv2.resize(moving, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    share = cv2.resize(share, (columns, rows), interpolation=cv2.INTER_AREA).ravel()
+    heads, order = trails[:, 0] / _SPACING, np.arange(len(trails))
+    cells = np.ravel_multi_index(
+        (heads.imag.astype(int), heads.real.astype(int)), (rows, columns), mode="clip"
     )
-    trails = trails[np.sort(first[share[cells] > 0])]
+    oldest = np.full(len(share), len(trails))
+    np.minimum.at(oldest, cells, order)
+    kept = np.flatnonzero((oldest[cells] == order) & (share[cells] > 0))
     share[cells] = 0
-    free = np.flatnonzero(share > 100)
-    free = _thinned(free, max(_MAX_POINTS - len(trails), _MIN_FRESH_POINTS))
-    trails = _thinned(trails, _MAX_POINTS - len(free))
-    fresh = np.full((len(free), *trails.shape[1:]), np.nan, np.float32)
-    fresh[:, 0] = (np.column_stack([free % columns, free // columns]) + 0.5) * _SPACING
-    return np.concatenate([trails, fresh])
+    free = _thinned(np.flatnonzero(share > 100), max(_MAX_POINTS - len(kept), _MIN_FRESH_POINTS))
+    kept = _thinned(kept, _MAX_POINTS - len(free))
+    seeded = np.full((len(kept) + len(free), trails.shape[1]), np.nan, np.complex64)
+    seeded[: len(kept)] = trails[kept]
+    seeded[len(kept) :, 0] = (free % columns + 0.5 + 1j * (free // columns + 0.5)) * _SPACING
+    return seeded
 
 
 def _thinned(rows: Array, most: int) -> Array:
@@ -111,11 +126,11 @@ def _follow(before: Array, after: Array, points: Array, guess: Array) -> tuple[A
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
         before,
         after,
-        points,
-        points + guess,
+        _pairs(points),
+        _pairs(points + guess),
         winSize=_WINDOW,
         maxLevel=2,
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
-    return moved, found.ravel() == 1
+    return moved.view(np.complex64).ravel(), found.ravel() == 1

@@ -3,17 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from vedette.video.detection.bodies import NO_BODIES, Bodies, describe
+from vedette.video.detection.bodies import describe
 from vedette.video.detection.camera import Camera
 from vedette.video.detection.events import ALARM_SCORE, Event, FrameScore, Ledger, Update
-from vedette.video.detection.evidence import (
-    Moment,
-    Smoother,
-    Steadied,
-    commotion,
-    strengths,
-    strongest,
-)
+from vedette.video.detection.evidence import NOTHING, Moment, Smoother, Steadied, weigh
 from vedette.video.detection.findings import TRAINED, UNUSUAL, Finding, explain
 from vedette.video.detection.frames import STEP_SECONDS, Box, Frame
 from vedette.video.detection.front import FrontEnd, View
@@ -31,7 +24,6 @@ class _Seen:
 
     index: int
     seconds: float
-    bodies: Bodies
     regions: tuple[Box, ...]
     tampering: Event | None
 
@@ -86,8 +78,6 @@ class Watcher:
     def _moment(self, view: View) -> Moment[_Seen]:
         tampering = self._guard.check(view)
         judged = not (tampering or self._guard.blind)
-        bodies = describe(view) if judged else NO_BODIES
-        cues = self._camera.habits.cues(bodies)
         trained, found = self._scorer(view) if self._scorer and judged else (0.0, ())
         # A user's object detector also finds what is outside the zones.
         boxes = tuple(filter(self._coverage.watches, found))
@@ -95,16 +85,15 @@ class Watcher:
         return Moment(
             frame.seconds,
             view.followed_seconds,
-            strongest(strengths(bodies, cues)),
-            commotion(bodies, cues),
-            _Seen(frame.index, frame.seconds, bodies, boxes, tampering),
+            weigh(describe(view), self._camera.habits) if judged else NOTHING,
+            _Seen(frame.index, frame.seconds, boxes, tampering),
             trained if boxes or not found else 0.0,
         )
 
     def _scores(self, ready: list[Steadied[_Seen]]) -> list[FrameScore]:
         scores = []
         for steadied in ready:
-            seen, last = steadied.subject, self._last
+            seen, last = steadied.moment.subject, self._last
             if seen.seconds > last.seconds and seen.index > last.index >= 0:
                 self._frame_seconds = (seen.seconds - last.seconds) / (seen.index - last.index)
             scores += self._held(seen.index)
@@ -119,11 +108,11 @@ class Watcher:
     def _sight(self, steadied: Steadied[_Seen], score: float) -> Event | None:
         if score < ALARM_SCORE:
             return None
-        seen = steadied.subject
+        seen = steadied.moment.subject
         if score == steadied.trained:
             finding = Finding(TRAINED, seen.regions)
         else:
-            finding = explain(seen.bodies, self._camera) or Finding(UNUSUAL, ())
+            finding = explain(steadied.moment.weighed, self._camera) or Finding(UNUSUAL, ())
         index, seconds, boxes = seen.index, seen.seconds, finding.boxes
         zones = self._coverage.zones_of(boxes)
         return Event(finding.reason, index, index, seconds, seconds, index, score, boxes, zones)
