@@ -41,6 +41,8 @@ def measure(address: str, folder: Path, seconds: float, options: list[str]) -> N
     share = (used[-1] - used[0]) / (seconds * (1 - 1 / SAMPLES))
     print(f"{details['frames']:,} frames in {details['seconds'] / 60:.1f} minutes of footage")
     print(f"{details['events']:,} events, {details['dropped_frames']:,} frames dropped")
+    examined = details["frames"] - details["dropped_frames"]
+    print(f"{1000 * used[-1] / examined:.1f} ms of CPU for each frame kept, start included")
     print(f"{share:.0%} of one core; MB resident at each tenth: {megabytes}")
 
 

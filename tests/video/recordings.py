@@ -18,7 +18,7 @@ def record(path, frames, *, fps=10, codec="libx264", options=QUICK, rotation=0, 
         track = file.add_stream(codec, fps, dict(options) if codec == "libx264" else {})
         encoder = track.codec_context
         encoder.thread_count = 1
-        tick = Fraction(1, fps) if path.suffix == ".avi" else MILLISECOND
+        tick = Fraction(1, fps) if path.suffix in (".avi", ".h264") else MILLISECOND
         encoder.time_base = tick
         if codec == "mjpeg":
             encoder.pix_fmt = "yuvj420p"

@@ -52,6 +52,7 @@ def test_learn_then_scan_a_folder_of_videos_and_of_frames(tmp_path, running):
     assert [event["label"], quiet["label"], notes["status"]] == ["EVENT", "NO_EVENT", "unreadable"]
     assert (done.returncode, quiet["input"]) == (3, str(frames))
     assert len(quiet["details"]["frame_scores"]) == 30
+    assert quiet["reasons"][0]["code"] == "video.rate_assumed"
     assert "base64" not in done.stdout
     ((_, _, message),) = server.heard
     assert message["start_frame"] == event["details"]["intervals"][0]["start_frame"]

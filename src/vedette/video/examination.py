@@ -38,6 +38,9 @@ class Examination:
         self.gaps: list[Reason] = []
         """Why a part was not examined, beside the footage's own problems."""
         self.notes: list[Reason] = []
+        if footage.fps_assumed:
+            message = f"It states no frame rate, so {footage.fps:g} a second were assumed (--fps)."
+            self.notes.append(Reason("video.rate_assumed", message))
         self._footage, self._tell = footage, tell
         self._evidence = Evidence(footage.name, settings)
         self._intervals: deque[Interval] = deque(maxlen=MAX_STREAM_EVENTS if footage.live else None)

@@ -1,6 +1,6 @@
-import os
 import select
 import socket
+import subprocess
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -51,6 +51,7 @@ def sound(tmp_path_factory):
         ("a.avi", "libx264"),
         ("a.ts", "libx264"),
         ("a.flv", "libx264"),
+        ("a.h264", "libx264"),
         ("a.wmv", "wmv2"),
         ("a.webm", "libvpx"),
     ],
@@ -188,13 +189,13 @@ def test_frames_over_the_limit_are_refused_unread():
     assert refusal(b"YUV4MPEG2 W9000 H9000 F10:1 Cmono\nFRAME\n") == "video.too_large"
 
 
-def test_a_pipe_is_read(tmp_path):
-    reader, writer = os.pipe()
-    with os.fdopen(writer, "wb") as pipe:
-        pipe.write(record(tmp_path / "a.ts", FRAMES[:12]).read_bytes())
-    with os.fdopen(reader):
-        frames, problems = read(f"/dev/fd/{reader}")
-    assert (len(frames), problems) == (12, [])
+@pytest.mark.parametrize("name", ["a.ts", "a.mp4"])
+def test_a_pipe_is_read(tmp_path, name):
+    long = record(tmp_path / name, film(4, size=(480, 320)))
+    assert long.stat().st_size > 100_000
+    with subprocess.Popen(["cat", long], stdout=subprocess.PIPE) as pipe:
+        frames, problems = read(f"/dev/fd/{pipe.stdout.fileno()}")
+    assert (len(frames), problems) == (40, [])
 
 
 def test_a_folders_pictures_come_in_the_order_of_their_numbers(tmp_path):

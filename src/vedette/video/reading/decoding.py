@@ -19,7 +19,10 @@ _JITTER_SECONDS = 2.0
 
 def rate_of(stream: VideoStream) -> float:
     """Frames a second, as far as the stream tells."""
-    rates = (float(rate) for rate in (stream.average_rate, stream.guessed_rate) if rate)
+    # Raw H.264 and H.265 have no average, and FFmpeg then puts 25 in its place.
+    raw = stream.container.format.name in ("h264", "hevc")
+    stated = (None if raw else stream.average_rate, stream.guessed_rate)
+    rates = (float(rate) for rate in stated if rate)
     return next((rate for rate in rates if 0 < rate < _MAX_FPS), USUAL_FPS)
 
 

@@ -25,10 +25,12 @@ _FORMATS = (
     "h264,hevc,m4v,mpegvideo,obu,mjpeg,mpjpeg,jpeg_pipe"
 )
 _CONFINED = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
+_MATROSKA = "matroska,webm"
+_RATELESS = frozenset({"mjpeg", "mpjpeg", "jpeg_pipe"})
 # These carry no times, or only those of decoding, which may differ from the order of showing.
-_UNSTAMPED = frozenset({"avi", "h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe"})
+_UNSTAMPED = frozenset({"avi", "h264", "hevc", *_RATELESS})
 # These pass over damage without a word. Its trace is a leap in both time and position.
-_RESYNCHRONISING = frozenset({"matroska,webm", "flv"})
+_RESYNCHRONISING = frozenset({_MATROSKA, "flv"})
 _FRAMING_BYTES = 200
 _SLACK_SECONDS = 0.25
 
@@ -47,10 +49,13 @@ class VideoFile(Footage):
             self._container.close()
             raise
         self.fps = fps or rate_of(self._stream)
-        if self._container.duration:
-            stated = self._container.duration / av.time_base
+        kind = self._container.format.name
+        self.fps_assumed = fps is None and kind in _RATELESS
+        # Matroska's duration counts from the zero of its clock, and not from its first frame.
+        start = (self._container.start_time or 0) if kind == _MATROSKA else 0
+        if (stated := ((self._container.duration or 0) - start) / av.time_base) > 0:
             self.expected_seconds = stated * rate_of(self._stream) / self.fps
-        stamped = fps is None and self._container.format.name not in _UNSTAMPED
+        stamped = fps is None and kind not in _UNSTAMPED
         self._sequencer = Sequencer(self.fps, stamped=stamped)
         self._cut_short = False
 

@@ -38,7 +38,7 @@ class FrameFolder(Footage):
 
     def __init__(self, folder: str, fps: float | None = None) -> None:
         self.name = folder
-        self.fps = fps or FOLDER_FPS
+        self.fps, self.fps_assumed = fps or FOLDER_FPS, fps is None
         with os.scandir(folder) as entries:
             files = [entry.name for entry in entries if entry.is_file()]
         if not (names := list(filter(is_picture, files))):

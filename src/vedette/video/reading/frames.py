@@ -77,6 +77,7 @@ class Footage(ABC):
     """For reports: it holds no password."""
     fps: float
     """The stated or average rate. Where the rate varies, go by each frame's `seconds`."""
+    fps_assumed: bool = False
     expected_seconds: float | None = None
     live: bool = False
     dropped: int = 0

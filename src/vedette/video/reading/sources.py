@@ -2,8 +2,11 @@
 
 import io
 import os
+import shutil
 from collections.abc import Callable
 from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import BinaryIO
 
 from vedette.core.errors import InputError
 from vedette.core.inputs import Input, StrPath, cannot_read, open_source
@@ -50,8 +53,20 @@ def open_footage(
         if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a long name
             return FrameFolder(path, fps)
         with ExitStack() as unless_opened:
-            footage = VideoFile(unless_opened.enter_context(open_source(path)), name, fps)
+            given = unless_opened.enter_context(open_source(path))
+            file: BinaryIO = given
+            if not given.seekable() and _ends_with_index(given.peek()):
+                file = unless_opened.enter_context(TemporaryFile())
+                with given:
+                    shutil.copyfileobj(given, file)
+                file.seek(0)
+            footage = VideoFile(file, name, fps)
             unless_opened.pop_all()
             return footage
     except OSError as error:
         raise cannot_read(error) from error
+
+
+def _ends_with_index(head: bytes) -> bool:
+    """Whether this is an MP4 that cannot be read from front to back, as a pipe is."""
+    return head[4:8] == b"ftyp" and b"mdat" in head and b"moov" not in head.partition(b"mdat")[0]
