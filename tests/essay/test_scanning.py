@@ -82,6 +82,12 @@ def test_the_terminal_and_the_printable_report_keep_text_as_text(folder, tmp_pat
         assert accessibility_violations(seen.page) == []
 
 
+def test_a_folder_of_litter_alone_is_not_passed_in_silence(tmp_path):
+    (tmp_path / ".DS_Store").touch()
+    assert vedette("essay", "scan", tmp_path).returncode == 1
+    assert essay.scan(tmp_path).status == "unreadable"
+
+
 def test_the_class_table_runs_no_formula(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "=1+1.txt").write_text(MACHINE)

@@ -12,7 +12,7 @@ from vedette.cli.batch import Batch
 from vedette.cli.batch.command import Show
 from vedette.cli.essay.class_table import open_table
 from vedette.core.archives import is_litter
-from vedette.core.inputs import Input
+from vedette.core.inputs import Input, walk
 from vedette.core.limits import Limits
 from vedette.core.report import Level, Reason
 from vedette.essay import wording
@@ -36,8 +36,8 @@ class EssayJob(Job[Details]):
     limits: Limits
     column: str | None
     with_text: bool = field(default=False, compare=False)
-    named: frozenset[str] = field(default=frozenset(), compare=False)
-    """The paths that the user typed, which are reported on even if they look like litter."""
+    lone_litter: frozenset[str] = field(default=frozenset(), compare=False)
+    """Litter that is all that a path holds. It is reported on, so that no run ends in silence."""
 
     @cached_property
     def _scanner(self) -> "Scanner":
@@ -51,7 +51,7 @@ class EssayJob(Job[Details]):
         return self.limits.max_seconds
 
     def split(self, source: Source) -> Iterable[Source | Input]:
-        if is_litter(source.name) and source.name not in self.named:
+        if is_litter(source.name) and source.name not in self.lone_litter:
             return ()
         if source.path == "-" or may_hold_several(source.name):
             return split(source.read(self.limits.max_bytes), self.limits, self.column)
@@ -73,8 +73,14 @@ class EssayJob(Job[Details]):
 def run(batch: Batch, job: EssayJob, *, csv: bool, html: Path | None) -> None:
     """Report on every essay, and exit."""
     pages = [partial(_page, html)] if html else []
-    job = replace(job, named=frozenset(batch.paths))
+    job = replace(job, lone_litter=frozenset(_lone_litter(batch.paths)))
     batch.run(job, _terminal, form=open_table if csv else None, collectors=pages)
+
+
+def _lone_litter(paths: list[str]) -> Iterator[str]:
+    for path in paths:
+        if all(isinstance(found, str) and is_litter(found) for found in walk([path])):
+            yield from map(str, walk([path]))
 
 
 def _terminal() -> AbstractContextManager[Show]:
