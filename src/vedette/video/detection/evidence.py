@@ -17,8 +17,9 @@ CALM = -1.0
 _GLIDE_WEIGHT = 0.08
 _LOOK_WEIGHT = 0.06
 _PLACE_WEIGHT = 0.05
-_UNVISITED = 2.5
-_UNVISITED_WEIGHT = 0.5
+# Gait, looks and place only tip the scales, until they are far enough out to count by themselves.
+_UNVISITED, _UNVISITED_WEIGHT = 2.5, 0.5
+_STRANGE, _STRANGE_WEIGHT = 2.0, 0.2
 _DOUBT = 1.7
 _MIN_GLIDE = -1.3
 STRONGEST = 5
@@ -59,6 +60,7 @@ def weigh(bodies: Bodies, habits: Habits) -> Weighed:
     cues = habits.cues(bodies)
     place = _PLACE_WEIGHT * cues.place + _UNVISITED_WEIGHT * np.maximum(cues.place - _UNVISITED, 0)
     kind = _GLIDE_WEIGHT * np.maximum(cues.glide, _MIN_GLIDE) + _LOOK_WEIGHT * cues.look
+    kind += _STRANGE_WEIGHT * np.maximum(cues.look - _STRANGE, 0)
     # Going slowly is no excuse where nobody goes.
     speed = np.where(cues.place > _UNVISITED, np.maximum(cues.speed, 0), cues.speed)
     rows = speed + place + kind - _DOUBT / np.sqrt(bodies.supports)

@@ -90,7 +90,7 @@ class FrontEnd:
         gap = frame.seconds - last.frame.seconds if last else math.inf
         if not last or not 0 < gap <= MAX_GAP_SECONDS:
             self._last = self._start(frame, picture)
-        elif difference <= _STILL and len(last.points.places):
+        elif difference <= _STILL and last.moving.any():
             # Recorders repeat frames to keep up their rate: the movement is not over.
             return replace(last, frame=frame, difference=difference)
         else:
