@@ -173,3 +173,9 @@ def test_learning_names_what_it_skipped_and_replaces_only_its_own(tmp_path):
     assert [warning.code for warning in lesson.warnings] == ["video.little_movement"]
     with pytest.raises(VedetteError, match="choose another"):
         video.learn(clip, tmp_path)
+
+
+def test_a_bundle_keeps_the_masks_that_it_was_learned_with(tmp_path, running):
+    masks = [video.zone("0,0.45,1,0.8")]
+    lesson = video.learn(EXAMPLES / "yard-normal.mp4", tmp_path, seconds=15, masks=masks)
+    assert "video.speed" not in codes(video.scan(running, model=lesson.folder))

@@ -7,9 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
     from vedette.core.inputs import StrPath
+    from vedette.video.detection.zones import Zone
     from vedette.video.lessons import Lesson
     from vedette.video.results import Details, Interval, News, ScanReport
     from vedette.video.scanner import Scanner
@@ -62,12 +63,15 @@ def learn(
     *,
     fps: float | None = None,
     seconds: float | None = None,
+    zones: Sequence[Zone] = (),
+    masks: Sequence[Zone] = (),
 ) -> Lesson:
     """Learn what is usual for one camera from its normal footage, and write a bundle to `out`.
 
     `fps` is the rate of a folder's frames. `seconds` limits what is read of each clip or stream.
+    `zones` and `masks` are kept in the bundle, and hold for its scans.
     """
     from vedette.video.lessons import learn_camera
 
     listed = [clips] if isinstance(clips, str | bytes | os.PathLike) else clips
-    return learn_camera(listed, out, fps=fps, seconds=seconds)
+    return learn_camera(listed, out, fps=fps, seconds=seconds, zones=zones, masks=masks)

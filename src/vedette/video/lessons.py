@@ -1,18 +1,19 @@
 """From clips of normal footage to a camera's bundle."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
 from vedette.core.archives import is_litter
-from vedette.core.bundle import open_bundle
+from vedette.core.bundle import Bundle, open_bundle
 from vedette.core.errors import BundleError, InputError, VedetteError
 from vedette.core.inputs import Input, StrPath, walk
 from vedette.core.report import Reason
 from vedette.video.detection import frames as detection
 from vedette.video.detection.camera import Camera
 from vedette.video.detection.learning import learn
+from vedette.video.detection.zones import Zone
 from vedette.video.reading.folders import is_picture
 from vedette.video.reading.frames import Frame
 from vedette.video.reading.sources import name_of, open_footage
@@ -41,6 +42,8 @@ def learn_camera(
     *,
     fps: float | None = None,
     seconds: float | None = None,
+    zones: Sequence[Zone] = (),
+    masks: Sequence[Zone] = (),
     stop: Event | None = None,
     on_clip: Callable[[str], object] = lambda _: None,
 ) -> Lesson:
@@ -67,14 +70,27 @@ def learn_camera(
             problems.extend(Reason(p.code, f"{name}: {p.message}") for p in footage.problems)
 
     try:
-        camera = learn(paced(frames_of(source)) for source in _listed(clips) if not stopped())
+        read = (paced(frames_of(source)) for source in _listed(clips) if not stopped())
+        camera = learn(read, zones=zones, masks=masks)
     except InputError as error:
         causes = "".join(f"\n{problem.message}" for problem in problems[:5])
         raise InputError(error.code, f"{error.message}{causes}") from error
-    camera.save(folder)
+    watched = {"zones": list(map(vars, zones)), "masks": list(map(vars, masks))}
+    camera.save(folder, settings=watched)
     return Lesson(
         folder, len(used), camera.seconds, camera.movement_seconds, (*problems,), warnings(camera)
     )
+
+
+def stored_zones(bundle: Bundle, kind: str) -> tuple[Zone, ...]:
+    """The `zones` or the `masks` that a camera was learned with."""
+    try:
+        return tuple(
+            Zone(str(each["name"]), tuple((float(x), float(y)) for x, y in each["corners"]))
+            for each in bundle.manifest.get(kind, ())
+        )
+    except (KeyError, TypeError, ValueError) as error:
+        raise BundleError(f"The {kind} in {bundle.folder} are damaged; learn it again.") from error
 
 
 def _listed(clips: Iterable[StrPath | bytes]) -> Iterator[str | bytes | Input]:
@@ -109,7 +125,7 @@ def warnings(camera: Camera) -> tuple[Reason, ...]:
     if camera.movement_seconds >= _ENOUGH_MOVEMENT_SECONDS:
         return ()
     message = (
-        f"Only {camera.movement_seconds:.0f} s of what was learned from show movement, so ordinary "
+        f"Only {camera.movement_seconds:.1f} s of what was learned from show movement, so ordinary "
         "movement may be flagged. A few minutes with the usual traffic are better."
     )
     return (Reason("video.little_movement", message),)

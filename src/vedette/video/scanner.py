@@ -13,8 +13,9 @@ from vedette.core.report import Reason
 from vedette.video.detection.camera import Camera
 from vedette.video.detection.learning import MIN_SECONDS, learn
 from vedette.video.detection.watcher import COOL_DOWN_SECONDS, Scorer, Watcher
+from vedette.video.detection.zones import Zone
 from vedette.video.examination import Examination, OnNews
-from vedette.video.lessons import paced, until, warnings
+from vedette.video.lessons import paced, stored_zones, until, warnings
 from vedette.video.reading.frames import Footage, Frame
 from vedette.video.reading.sources import name_of, open_footage
 from vedette.video.results import DETECTOR, News, ScanReport, unreadable_report
@@ -34,9 +35,12 @@ class Scanner:
     def __init__(self, model: StrPath | None = None) -> None:
         self._camera: Camera | None = None
         self._scorer: Scorer | None = None
+        self._zones: tuple[Zone, ...] = ()
+        self._masks: tuple[Zone, ...] = ()
         if model is None:
             return
         bundle = open_bundle(DETECTOR, Path(model))
+        self._zones, self._masks = stored_zones(bundle, "zones"), stored_zones(bundle, "masks")
         if "student" in bundle.manifest:
             # Only a trained bundle needs onnxruntime, which is slow to load.
             from vedette.video.supervised.student import Student
@@ -90,8 +94,8 @@ class Scanner:
         cool_down = settings.cool_down_seconds
         return Watcher(
             camera,
-            zones=settings.zones,
-            masks=settings.masks,
+            zones=settings.zones or self._zones,
+            masks=(*self._masks, *settings.masks),
             cool_down_seconds=COOL_DOWN_SECONDS if cool_down is None else cool_down,
             scorer=self._scorer,
         )
@@ -117,7 +121,7 @@ def _learn_opening(
     seconds = max(MIN_SECONDS + 0.5, settings.learn_seconds or usual)
     notify(Reason("video.learning", f"Learning what is usual from the first {clock(seconds)}."))
     try:
-        camera = learn([paced(until(seconds, frames))])
+        camera = learn([paced(until(seconds, frames))], zones=settings.zones, masks=settings.masks)
     except InputError as error:
         advice = "Nothing was examined; name a learned camera with --model."
         exam.gaps.append(Reason(error.code, f"{error.message} {advice}"))

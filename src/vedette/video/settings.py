@@ -16,9 +16,9 @@ class Settings:
     """How to scan. The defaults watch the whole picture and write nothing."""
 
     zones: tuple[Zone, ...] = ()
-    """If there are any, only these are watched."""
+    """If there are any, only these are watched, in place of those in the bundle."""
     masks: tuple[Zone, ...] = ()
-    """These are never watched."""
+    """These are never watched, nor are those in the bundle."""
     cool_down_seconds: float | None = None
     """Unusual moments closer together than this are one event. By default, 3."""
     learn_seconds: float | None = None

@@ -1,7 +1,8 @@
 """The arguments of each `vedette video` command."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,6 +12,9 @@ from vedette.cli.batch import Batch, batch_command
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.tune import add_tune
 from vedette.cli.video.training import DATA_HELP, train
+
+if TYPE_CHECKING:
+    from vedette.video.detection.zones import Zone
 
 app = typer.Typer(no_args_is_help=True, help="Flag abnormal events in fixed-camera video.")
 
@@ -23,6 +27,26 @@ Fps = Annotated[
         help="Frames a second, in place of a file's own.  [default for a folder of frames: 10]",
     ),
 ]
+Zones = Annotated[
+    list[str] | None,
+    Option(
+        metavar="[NAME=]X,Y,X,Y...",
+        help="Watch only here: two corners or a polygon, as fractions of the picture from its top "
+        "left. Repeatable.",
+    ),
+]
+Masks = Annotated[
+    list[str] | None, Option(metavar="X,Y,X,Y...", help="Never watch here. Repeatable.")
+]
+
+
+def _zones(texts: list[str] | None) -> "tuple[Zone, ...]":
+    from vedette.video.settings import zone
+
+    try:
+        return tuple(map(zone, texts or ()))
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from error
 
 
 @app.command()
@@ -36,16 +60,23 @@ def learn(
         float | None,
         Option(min=1, metavar="N", help="Read this much of each.  [default: all; 180 of a stream]"),
     ] = None,
+    zone: Zones = None,
+    mask: Masks = None,
     fps: Fps = None,
     json: Annotated[bool, Option("--json", help="Write what was learned as JSON.")] = False,
 ) -> None:
     """Learn what is normal for one camera, from footage in which nothing unusual happens.
 
     A few minutes with the usual traffic are enough. The bundle holds statistics, and no footage.
+    Its zones and masks hold for every scan with it.
     """
     from vedette.cli.video import learning
+    from vedette.video import lessons
 
-    raise typer.Exit(learning.run(clips, out, seconds=seconds, fps=fps, json=json))
+    learn_camera = partial(
+        lessons.learn_camera, fps=fps, seconds=seconds, zones=_zones(zone), masks=_zones(mask)
+    )
+    raise typer.Exit(learning.run(learn_camera, clips, out, json=json))
 
 
 @app.command()
@@ -60,17 +91,8 @@ def scan(
     frames: Annotated[
         bool, Option("--frames", help="Add a score for each frame to the JSON.")
     ] = False,
-    zone: Annotated[
-        list[str] | None,
-        Option(
-            metavar="[NAME=]X,Y,X,Y...",
-            help="Watch only here: two corners or a polygon, as fractions of the picture from its "
-            "top left. Repeatable.",
-        ),
-    ] = None,
-    mask: Annotated[
-        list[str] | None, Option(metavar="X,Y,X,Y...", help="Never watch here. Repeatable.")
-    ] = None,
+    zone: Zones = None,
+    mask: Masks = None,
     cool_down: Annotated[
         float | None,
         Option(min=0, metavar="SECONDS", help="Join events closer than this.  [default: 3]"),
@@ -122,8 +144,8 @@ def scan(
         raise typer.BadParameter("--send-thumbnails needs --webhook or --mqtt.")
     try:
         chosen = settings.Settings(
-            zones=tuple(map(settings.zone, zone or ())),
-            masks=tuple(map(settings.zone, mask or ())),
+            zones=_zones(zone),
+            masks=_zones(mask),
             cool_down_seconds=cool_down,
             learn_seconds=learn_seconds,
             max_seconds=max_seconds,

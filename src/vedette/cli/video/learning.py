@@ -2,7 +2,7 @@
 
 import json as jsonlib
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -14,22 +14,18 @@ from vedette.cli.progress import tell
 from vedette.cli.text import printable
 from vedette.core.errors import InputError
 from vedette.video.addresses import is_stream
-from vedette.video.lessons import learn_camera
+from vedette.video.lessons import Lesson
 from vedette.video.wording import clock, counted
 
 _NOT_FULLY_READ = 1
 
 
-def run(
-    clips: Sequence[str], out: Path, *, seconds: float | None, fps: float | None, json: bool
-) -> int:
+def run(learn_camera: Callable[..., Lesson], clips: Sequence[str], out: Path, *, json: bool) -> int:
     """Write the bundle, say what it was learned from, and return the exit code."""
     cv2.setNumThreads(1)
     try:
         with stop_on_interrupt() if any(map(is_stream, clips)) else nullcontext() as stop:
-            lesson = learn_camera(
-                clips, out, fps=fps, seconds=seconds, stop=stop, on_clip=_tell_clip
-            )
+            lesson = learn_camera(clips, out, stop=stop, on_clip=_tell_clip)
     except InputError as error:
         typer.echo(f"Nothing was learned. {printable(str(error), keep_lines=True)}", err=True)
         return _NOT_FULLY_READ

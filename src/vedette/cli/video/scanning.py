@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import cv2
 import typer
 
 from vedette.bulk.job import Illustrated, Job, Source
 from vedette.cli.batch import Batch
-from vedette.cli.batch.command import OpenCollector
+from vedette.cli.batch.command import OpenCollector, Watch
 from vedette.cli.video.receivers import Receivers
 from vedette.core.archives import is_litter
 from vedette.core.report import Reason
@@ -100,7 +100,7 @@ def run(batch: Batch, job: VideoJob, html: Path | None, receivers: Receivers) ->
 
     collectors: list[OpenCollector] = [lambda: receivers] if receivers else []
     collectors += [partial(_page, html)] if html else []
-    batch.run(job, lambda: _terminal().show, collectors=collectors, watch=watch)
+    batch.run(job, lambda: _terminal().show, collectors=collectors, watch=cast(Watch, watch))
 
 
 def _terminal() -> "Terminal":
