@@ -15,8 +15,8 @@ def test_scan_takes_masks_and_gives_each_frames_score(api):
     report = api.post("/v1/video/scan?frames=true&mask=0,0.45,1,0.8", files=YARD).json()
     assert [event["code"] for event in report["details"]["intervals"]] == ["video.covered"]
     assert (report["input"], len(report["details"]["frame_scores"])) == ("yard.mp4", 450)
-    refused = api.post("/v1/video/scan?zone=0,0,640,480", files=YARD)
-    assert (refused.status_code, "not pixels" in refused.text) == (422, True)
+    refused = api.post("/v1/video/scan?zone=0,0,640,480", files=YARD).json()
+    assert (refused["status"], refused["reasons"][0]["code"]) == ("unreadable", "video.bad_zone")
 
 
 def test_without_the_extra_the_server_starts_and_gives_the_install_command(tmp_path, monkeypatch):

@@ -4,26 +4,17 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel, Field
 
 from vedette import video
 from vedette.core.inputs import Input
+from vedette.core.report import Reason
 from vedette.server.settings import Scanning
 from vedette.server.shown import Shown, shown_report, shown_text
 from vedette.video import wording
+from vedette.video.results import unreadable_report
 from vedette.video.timeline import chart
-
-_MAX_ZONES = 64
-
-
-def _checked(text: str) -> str:
-    video.zone(text)
-    return text
-
-
-_Corners = Annotated[str, Field(max_length=2000), AfterValidator(_checked)]
 
 
 class VideoScan(BaseModel):
@@ -31,12 +22,11 @@ class VideoScan(BaseModel):
 
     frames: bool = Field(False, description="Add a score for each frame.")
     thumbnails: bool = Field(False, description="Add a picture of each event, as a data: URL.")
-    zone: list[_Corners] = Field(
+    zone: list[str] = Field(
         [],
-        max_length=_MAX_ZONES,
         description="Watch only here: [NAME=]x,y,x,y..., as fractions of the picture.",
     )
-    mask: list[_Corners] = Field([], max_length=_MAX_ZONES, description="Never watch here.")
+    mask: list[str] = Field([], description="Never watch here.")
     cool_down: float | None = Field(
         None, ge=0, le=86_400, description="Join events that are fewer seconds apart than this."
     )
@@ -64,14 +54,18 @@ def load_scanner(scanning: Scanning) -> Videos:
 
 def scan(videos: Videos, item: Input, asked: VideoScan) -> video.ScanReport:
     """Find the events in one video. At the time limit, the report has those found so far."""
-    settings = video.Settings(
-        zones=tuple(map(video.zone, asked.zone)),
-        masks=tuple(map(video.zone, asked.mask)),
-        cool_down_seconds=asked.cool_down,
-        max_seconds=videos.scanning.limits.max_seconds,
-        frames=asked.frames,
-        thumbnails=asked.thumbnails,
-    )
+    try:
+        settings = video.Settings(
+            zones=tuple(map(video.zone, asked.zone)),
+            masks=tuple(map(video.zone, asked.mask)),
+            cool_down_seconds=asked.cool_down,
+            max_seconds=videos.scanning.limits.max_seconds,
+            frames=asked.frames,
+            thumbnails=asked.thumbnails,
+        )
+    except ValueError as error:
+        # No schema can say which corners enclose something, so the request itself was valid.
+        return unreadable_report(item.name, Reason("video.bad_zone", str(error)))
     return videos.scanner.scan(item, settings)
 
 

@@ -9,6 +9,7 @@ from vedette.video.detection.zones import Zone
 
 _FORM = "x,y for each corner, as fractions of the picture from its top left: 0.5,0,1,0.4"
 _LEAST_AREA = 1e-4
+_MAX_ZONES = 64
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Settings:
     clip_folder: Path | None = None
 
     def __post_init__(self) -> None:
+        if max(len(self.zones), len(self.masks)) > _MAX_ZONES:
+            raise ValueError(f"There may be {_MAX_ZONES} zones, and as many masks.")
         if not 0 <= (self.cool_down_seconds or 0) < math.inf:
             raise ValueError("The cool-down must be a number of seconds, from 0.")
         for name in ("learn_seconds", "max_seconds", "fps"):
