@@ -50,7 +50,8 @@ class Weighed:
     commotion: float
 
 
-NOTHING = Weighed(NO_BODIES.places, *[NO_BODIES.log_speeds] * 4, CALM, 0.0)
+_NO_ROWS = np.zeros(0)
+NOTHING = Weighed(NO_BODIES.places, _NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_ROWS, CALM, 0.0)
 
 
 def weigh(bodies: Bodies, habits: Habits) -> Weighed:
@@ -73,8 +74,8 @@ def _commotion(bodies: Bodies, cues: Cues) -> float:
     x, y = bodies.places.astype(int).T // _COMMOTION_CELL
     cells = y * (x.max(initial=0) + 1) + x
     energies = np.bincount(cells, bodies.energies)
-    paces = np.bincount(cells, bodies.energies * np.maximum(cues.speed - _CALM_SPEED, 0))
-    paces = paces[energies > 0] / energies[energies > 0]
+    sums = np.bincount(cells, bodies.energies * np.maximum(cues.speed - _CALM_SPEED, 0))
+    paces = sums[energies > 0] / energies[energies > 0]
     pace = _CALM_SPEED + float(paces.sum()) / (len(paces) + _CALM_CELLS)
     return _COMMOTION_WEIGHT * max(pace - _COMMOTION_FROM, 0)
 

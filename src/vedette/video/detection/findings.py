@@ -17,7 +17,7 @@ COMMOTION = Reason("video.commotion", "Many things are moving fast at once, as w
 TRAINED = Reason("video.trained", "This resembles the incidents that the model was trained on.")
 
 _NEAR_THRESHOLD = 0.15
-_FAST = 0.4  # log speed over a brisk one
+_HURRIED = -0.2
 _SAME_BODY = 0.2
 _CROWD = 3
 _CELL = 4
@@ -37,9 +37,9 @@ class Finding:
 def explain(weighed: Weighed, camera: Camera) -> Finding | None:
     """What stands out in a frame that scored high; None if only its neighbours show it."""
     rows, speeds = weighed.rows, weighed.speed
-    marked = rows >= camera.threshold - _NEAR_THRESHOLD
-    if weighed.commotion:
-        marked |= speeds >= min(_FAST, speeds.max() - _SAME_BODY)
+    least = camera.threshold - _NEAR_THRESHOLD
+    # In a commotion, the frame stands out by more than any one body does.
+    marked = rows >= (min(least, _HURRIED) if weighed.commotion else least)
     if not marked.any():
         return None
     # A body's other points score less, being fewer, but belong in its box.

@@ -63,7 +63,8 @@ class View:
         regions = cv2.connectedComponentsWithStats(joined)[2][1:]
         regions = regions[regions[:, 4] * 4 >= _MIN_REGION_PIXELS]
         regions = regions[np.argsort(-regions[:, 4], kind="stable")]
-        return 2 * np.hstack([regions[:, :2], regions[:, :2] + regions[:, 2:4]])
+        regions[:, 2:4] += regions[:, :2]
+        return 2 * regions[:, :4]
 
 
 class FrontEnd:
@@ -114,7 +115,7 @@ class FrontEnd:
         change = cv2.absdiff(picture, before)
         limit = max(_MIN_CHANGE, _NOISE_TIMES * _noise(change))
         if self._watched is not None:
-            change &= self._watched
+            change = cv2.bitwise_and(change, self._watched)
         moving = cv2.threshold(change, limit, 255, cv2.THRESH_BINARY)[1]
         weight = 1 - math.exp(-gap / _ENERGY_SECONDS)
         energy = cv2.accumulateWeighted(change, last.energy.copy(), weight)

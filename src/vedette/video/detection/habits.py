@@ -14,7 +14,7 @@ _BRISK = 0.9  # each cue is zero at this quantile of the normal footage
 # foreshortened). Until the footage says otherwise, a camera is taken to look down at a slant.
 _USUAL_PERSPECTIVE = np.array([0, 1.5, 0.4])
 _FORESHORTENING = 3.0
-_PRIOR_POINTS = 2000
+_PRIOR_POINTS = 4000
 _MIN_POINTS = 100
 _FITTED_POINTS = 6000
 _PLACE_CELL = 8
@@ -74,7 +74,7 @@ def fit_habits(bodies: Bodies, frames: int, size: Size) -> Habits:
         )
     sample = bodies.every(len(bodies) // _FITTED_POINTS + 1)
     terms = _terms(sample, len(visits))
-    perspective = _brisk_fit(terms, sample.log_speeds, _PRIOR_POINTS / len(bodies))
+    perspective = _brisk_fit(terms, sample.log_speeds, (_PRIOR_POINTS / len(bodies)) ** 2)
     seldom = float(np.quantile(visits[_cells(sample)], 1 - _BRISK))
     wobbles = sample.log_wobbles
     mean = sample.looks.mean(axis=0)

@@ -24,7 +24,8 @@ def edge_map(picture: Array) -> Array:
         for product in (x * x, y * y, x * y)
     )
     edges: Array = np.dstack([xx - yy, 2 * xy]) / (xx + yy + _FAINT)[:, :, None]
-    return edges - edges.mean(axis=(0, 1))
+    edges -= edges.mean(axis=(0, 1))
+    return edges
 
 
 def likeness(one: Array, other: Array) -> float:

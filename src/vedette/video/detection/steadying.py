@@ -22,11 +22,12 @@ def find_anchors(picture: Array) -> Array:
     corners = cv2.cornerMinEigenVal(cv2.pyrDown(picture), 5)[4:-4, 4:-4]
     across, down = _ANCHOR_GRID
     height, width = corners.shape[0] // down, corners.shape[1] // across
-    cells = corners[: height * down, : width * across].reshape(down, height, across, width)
-    cells = cells.transpose(0, 2, 1, 3).reshape(down * across, -1)
+    grid = corners[: height * down, : width * across].reshape(down, height, across, width)
+    cells = grid.transpose(0, 2, 1, 3).reshape(down * across, -1)
     y, x = np.divmod(cells.argmax(axis=1), width)
     row, column = np.divmod(np.arange(down * across), across)
-    return (2 * (np.column_stack([column * width + x, row * height + y]) + 4)).astype(np.float32)
+    halved = np.column_stack([column * width + x, row * height + y]) + 4
+    return np.asarray(2 * halved, np.float32)
 
 
 def camera_motion(before: Array, after: Array, anchors: Array) -> Array | None:
@@ -75,7 +76,7 @@ def relit(before: Array, after: Array) -> Array:
     height, width = before.shape
     cells = (width // _LIGHT_CELL, height // _LIGHT_CELL)
     old, new = (cv2.LUT(cv2.resize(picture, cells), _LOG_LIGHT) for picture in (before, after))
-    gain = cv2.medianBlur(cv2.add(new - old, 128, dtype=cv2.CV_8U), 15)  # type: ignore[call-overload]  # a scalar is allowed
+    gain = cv2.medianBlur(cv2.add(new - old, 128, dtype=cv2.CV_8U), 15)
     if gain.min() >= 126 and gain.max() <= 130:
         return before
     factor = cv2.resize(1.5 ** ((gain.astype(np.float32) - 128) / 64), (width, height))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -40,8 +41,8 @@ def left_out_evidence(samples: Sequence[Sample], size: Size) -> Array:
     smoother: Smoother[bool] = Smoother()
     steadied = []
     for fold in np.unique(folds):
-        habits = habits_of([samples[at] for at in np.flatnonzero(folds != fold)], size)
-        for sample in (samples[at] for at in np.flatnonzero(folds == fold)):
+        habits = habits_of(list(compress(samples, folds != fold)), size)
+        for sample in compress(samples, folds == fold):
             weighed, moves = weigh(sample.bodies, habits), len(sample.bodies) > 0
             steadied += smoother.push(
                 Moment(sample.seconds, sample.followed_seconds, weighed, moves)
