@@ -20,6 +20,7 @@ _PLACE_WEIGHT = 0.05
 # Gait, looks and place only tip the scales, until they are far enough out to count by themselves.
 _UNVISITED, _UNVISITED_WEIGHT = 2.5, 0.5
 _STRANGE, _STRANGE_WEIGHT = 2.0, 0.2
+_WHOLE_BODY = 8
 _DOUBT = 1.7
 _MIN_GLIDE = -1.3
 STRONGEST = 5
@@ -60,8 +61,10 @@ def weigh(bodies: Bodies, habits: Habits) -> Weighed:
         return NOTHING
     cues = habits.cues(bodies)
     place = _PLACE_WEIGHT * cues.place + _UNVISITED_WEIGHT * np.maximum(cues.place - _UNVISITED, 0)
-    kind = _GLIDE_WEIGHT * np.maximum(cues.glide, _MIN_GLIDE) + _LOOK_WEIGHT * cues.look
-    kind += _STRANGE_WEIGHT * np.maximum(cues.look - _STRANGE, 0)
+    # A part of a body, such as a head above a wall, looks unlike a whole one.
+    look = cues.look * np.minimum(bodies.supports / _WHOLE_BODY, 1)
+    kind = _GLIDE_WEIGHT * np.maximum(cues.glide, _MIN_GLIDE) + _LOOK_WEIGHT * look
+    kind += _STRANGE_WEIGHT * np.maximum(look - _STRANGE, 0)
     # Going slowly is no excuse where nobody goes.
     speed = np.where(cues.place > _UNVISITED, np.maximum(cues.speed, 0), cues.speed)
     rows = speed + place + kind - _DOUBT / np.sqrt(bodies.supports)

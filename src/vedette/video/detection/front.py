@@ -60,7 +60,7 @@ class View:
         """The moving regions, largest first: (n, 4) left, top, right and bottom in pixels."""
         half = cv2.resize(self.moving, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         joined = cv2.morphologyEx((half > 100).astype(np.uint8), cv2.MORPH_CLOSE, _JOIN)
-        regions = cv2.connectedComponentsWithStats(joined)[2][1:]
+        regions: Array = cv2.connectedComponentsWithStats(joined)[2][1:]
         regions = regions[regions[:, 4] * 4 >= _MIN_REGION_PIXELS]
         regions = regions[np.argsort(-regions[:, 4], kind="stable")]
         regions[:, 2:4] += regions[:, :2]
@@ -114,9 +114,9 @@ class FrontEnd:
             self._tracker.move(motion)
         change = cv2.absdiff(picture, before)
         limit = max(_MIN_CHANGE, _NOISE_TIMES * _noise(change))
-        if self._watched is not None:
-            change = cv2.bitwise_and(change, self._watched)
         moving = cv2.threshold(change, limit, 255, cv2.THRESH_BINARY)[1]
+        if self._watched is not None:
+            moving = cv2.bitwise_and(moving, self._watched)
         weight = 1 - math.exp(-gap / _ENERGY_SECONDS)
         energy = cv2.accumulateWeighted(change, last.energy.copy(), weight)
         points = self._tracker.step(before, picture, moving, gap)
