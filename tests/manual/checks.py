@@ -35,7 +35,7 @@ def check_shell(line):
             if word.startswith(("scripts/", "examples/")):
                 assert any(ROOT.glob(word.rstrip("/"))), f"there is no {word}"
     if INSTALLS.search(line):
-        assert not re.search(r"""install ['"]?vedette(?!\S* @)""", line), "no index has Vedette"
+        assert not re.search(r"""install ['"]?vedette(?!-|\S* @)""", line), "no index has Vedette"
         for extras in re.findall(r"(?:\[|scripts/install )([\w,]+)", line):
             assert set(extras.split(",")) <= EXTRAS, f"there is no extra {extras}"
 
