@@ -9,19 +9,20 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.video import tma_fits as fits
+from vedette import video
 from vedette.training.evaluation.bootstrap import interval
 from vedette.training.metrics import area_under_curve
+from vedette.training.recipes.video.evaluation import teachers
 from vedette.training.recipes.video.examples import Examples
 from vedette.training.recipes.video.material import read_material
-from vedette.training.recipes.video.sampling import frame_labels, paced_frames, sample_clips
+from vedette.training.recipes.video.sampling import sample_clips
 from vedette.training.recipes.video.settings import Settings
 from vedette.video.detection.events import ALARM_SCORE
-from vedette.video.detection.learning import learn
-from vedette.video.detection.watcher import Watcher
 
 UNSUPERVISED = "Default detector, no labels"
 FIGURES = ("Micro AUC", "Macro AUC", "Accuracy")
@@ -34,17 +35,12 @@ def default_margins(data: Path, examples: Examples) -> np.ndarray:
     margins = np.zeros(len(examples))
     cameras = {}
     for clip in (clip for clip in clips if clip.role == "test"):
-        normal = tuple(
-            c
-            for c in clips
-            if (c.scene, c.role) == (clip.scene, "normal") and c.group != clip.group
-        )
-        if normal not in cameras:
-            cameras[normal] = learn((frame for frame, _ in paced_frames(c)) for c in normal)
-        watcher = Watcher(cameras[normal])
-        updates = [watcher.feed(frame) for frame, _ in paced_frames(clip)]
-        updates.append(watcher.finish(len(frame_labels(clip)[0])))
-        scores = np.array([score.score for update in updates for score in update.scores])
+        if (normal := teachers(clip, clips)) not in cameras:
+            with TemporaryDirectory() as folder:
+                video.learn([each.path for each in normal], folder)
+                cameras[normal] = video.Scanner(folder)
+        report = cameras[normal].scan(clip.path, video.Settings(frames=True))
+        scores = np.array([score or 0.0 for score in report.details.frame_scores])
         own = examples.clip == clip.name
         margins[own] = scores[examples.frame[own]] - ALARM_SCORE
     return margins
@@ -105,11 +101,12 @@ def tables(answers: Mapping[tuple[str, str], np.ndarray], frames: Examples) -> I
             for model in (model for model in models if (model, protocol) in drawn):
                 cells = map(cell, drawn[model, protocol][number].T)
                 yield f"| {name} | {model} | {' | '.join(cells)} |"
-    for protocol in (p for p in fits.PROTOCOLS if (fits.PAPER, p) in drawn):
+    for preset, protocol in (key for key in drawn if key[0] in fits.PRESETS):
         yield f"\n{protocol.title()}, mean of the sets\n"
         yield f"| Model | Seeds | {' | '.join(FIGURES)} | Change in micro AUC |\n|---|{'--:|' * 5}"
-        full = drawn[fits.PAPER, protocol].mean(axis=0)
-        for model in (m for m in (*models, *fits.ABLATIONS) if (m, protocol) in drawn):
+        full = drawn[preset, protocol].mean(axis=0)
+        ablations = [f"{preset}: {name}" for name in fits.ABLATIONS]
+        for model in (m for m in (*models, *ablations) if (m, protocol) in drawn):
             mean = drawn[model, protocol].mean(axis=0)
             cells = [*map(cell, mean.T), cell(mean[:, 0] - full[:, 0], "+")]
             yield f"| {model} | {len(answers[model, protocol])} | {' | '.join(cells)} |"

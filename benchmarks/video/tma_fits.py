@@ -22,18 +22,23 @@ PAPER, DEFAULT = "TMA-Net, paper", "TMA-Net, default"
 STUDENTS = {PAPER: "Student, paper", DEFAULT: "Student, default"}
 UNTAUGHT = "Student, default, no teacher"
 ABLATIONS = {
-    "Picture only": PaperSettings(modalities=("picture",)),
-    "Flow only": PaperSettings(modalities=("flow",)),
-    "Energy only": PaperSettings(modalities=("energy",)),
-    "No picture": PaperSettings(modalities=("flow", "energy")),
-    "No flow": PaperSettings(modalities=("picture", "energy")),
-    "No energy": PaperSettings(modalities=("picture", "flow")),
-    "No self-attention": PaperSettings(blocks=("cross", "global")),
-    "No cross-attention": PaperSettings(blocks=("self", "global")),
-    "No global block": PaperSettings(blocks=("self", "cross")),
-    "No attention": PaperSettings(blocks=()),
+    "Picture only": {"modalities": ("picture",)},
+    "Flow only": {"modalities": ("flow",)},
+    "Energy only": {"modalities": ("energy",)},
+    "No picture": {"modalities": ("flow", "energy")},
+    "No flow": {"modalities": ("picture", "energy")},
+    "No energy": {"modalities": ("picture", "flow")},
+    "No self-attention": {"blocks": ("cross", "global")},
+    "No cross-attention": {"blocks": ("self", "global")},
+    "No global block": {"blocks": ("self", "cross")},
+    "No attention": {"blocks": ()},
 }
-MODELS = {PAPER: PaperSettings(), DEFAULT: Settings(), **ABLATIONS}
+PRESETS = {PAPER: PaperSettings(), DEFAULT: Settings()}
+MODELS = {**PRESETS, UNTAUGHT: Settings()} | {
+    f"{preset}: {name}": replace(settings, **changes)
+    for preset, settings in PRESETS.items()
+    for name, changes in ABLATIONS.items()
+}
 EXAMPLES_FILE = "examples.npz"
 _NOTHING_MOVES = -100.0
 
@@ -100,10 +105,11 @@ def _fit(folder: Path, job: tuple[str, int, int]) -> list[dict]:
             "logits": logits.round(4).tolist(),
         }
 
-    teacher, history = fitting.fit_teacher(*parts, settings, None, lambda _: None)
-    results = [result(model, fitting.teacher_logits, teacher, history)]
-    pupils = {STUDENTS[model]: teacher} if model in STUDENTS else {}
-    for name, tutor in (pupils | ({UNTAUGHT: None} if model == DEFAULT else {})).items():
-        fitted = fitting.fit_student(tutor, *parts, settings, None, lambda _: None)
-        results.append(result(name, fitting.student_logits, *fitted))
+    teacher, results = None, []
+    if model != UNTAUGHT:
+        teacher, history = fitting.fit_teacher(*parts, settings, None, lambda _: None)
+        results.append(result(model, fitting.teacher_logits, teacher, history))
+    if model in (*STUDENTS, UNTAUGHT):
+        fitted = fitting.fit_student(teacher, *parts, settings, None, lambda _: None)
+        results.append(result(STUDENTS.get(model, model), fitting.student_logits, *fitted))
     return results

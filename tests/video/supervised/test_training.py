@@ -9,10 +9,13 @@ import numpy as np
 import pytest
 import torch
 from transformers import ViTConfig, ViTModel
+from typer.testing import CliRunner
 
 from tests.video.footage import RUNNER_ROW, film
 from tests.video.supervised.detectors import write_detector
-from vedette.core.bundle import Bundle
+from vedette import video
+from vedette.cli.video.commands import app
+from vedette.core.bundle import Bundle, open_bundle
 from vedette.core.errors import BundleError, DataError
 from vedette.training.recipes.video import recipe, vit
 from vedette.training.recipes.video.material import Range, read_material
@@ -59,8 +62,12 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def bundle(data, encoder, tmp_path_factory):
-    settings = Settings(encoder=encoder, epochs=5, sample_seconds=0.5, student_epochs=40)
-    return recipe.train(read_material(data), tmp_path_factory.mktemp("out"), settings, print)
+    out = tmp_path_factory.mktemp("out")
+    settings = {"encoder": encoder, "epochs": 5, "sample_seconds": 0.5, "student_epochs": 40}
+    (file := out / "settings.json").write_text(json.dumps(settings))
+    arguments = ["train", str(data), "--out", str(out), "--settings", str(file)]
+    assert "The bundle is in" in CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+    return open_bundle("video", out)
 
 
 def judged(bundle, frames):
@@ -75,6 +82,15 @@ def test_the_student_finds_a_runner_in_a_new_clip(bundle):
     on_runner = [any(b.top < RUNNER_ROW / 240 < b.bottom for b in boxes) for _, boxes in answers]
     assert np.mean(on_runner[23:]) > 0.8
     assert all((score >= 0.5) == bool(boxes) for score, boxes in answers)
+
+
+def test_scan_runs_the_student(bundle, tmp_path):
+    write_clip(clip := tmp_path / "calm.mkv", film(3, seed=7, walkers=3))
+    assert not video.scan(clip, model=bundle.folder).details.intervals
+    folder = shutil.copytree(bundle.folder, tmp_path / "jumpy")
+    jumpy = {**bundle.manifest, "student": {**bundle.manifest["student"], "threshold": -99}}
+    (folder / "manifest.json").write_text(json.dumps(jumpy))
+    assert [reason.code for reason in video.scan(clip, model=folder).reasons] == ["video.trained"]
 
 
 def test_the_bundle_has_its_camera_and_no_paths(bundle, encoder):

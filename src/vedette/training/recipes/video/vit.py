@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from functools import cached_property
+from logging import ERROR
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ class Encoder:
     @cached_property
     def _model(self) -> ViTModel:
         # The report of the unused classifier would only puzzle.
-        logging.set_verbosity(logging.ERROR)
+        logging.set_verbosity(ERROR)
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]  # not annotated
         with mixed_precision(self._device):
             dtype = torch.bfloat16 if torch.is_autocast_enabled(self._device.type) else torch.float

@@ -1,0 +1,1 @@
+"""What the paper preset does not share with the default."""
