@@ -34,6 +34,7 @@ MAILS_A_DAY = 10_000_000
 class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
+    main_cpu_seconds: float
     main_bytes: int
     worker_bytes: int
     reports: int
@@ -49,6 +50,7 @@ def run(inside: Network, command: Sequence[object], folder: Path, *options: obje
     with inside.start(*line, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None:
             _note_peaks(process.pid, peaks)
+            main_cpu = sum(psutil.Process(process.pid).cpu_times()[:2])
             if "--ray" in options:
                 inside.cpu_seconds()
             with suppress(subprocess.TimeoutExpired):
@@ -65,7 +67,14 @@ def run(inside: Network, command: Sequence[object], folder: Path, *options: obje
     reports = int(re.search(r"([\d,]+) inputs", told)[1].replace(",", ""))
     main = peaks.pop(process.pid)
     return Run(
-        seconds, cpu, main, max(peaks.values(), default=0), reports, size, digest.hexdigest()
+        seconds,
+        cpu,
+        main_cpu,
+        main,
+        max(peaks.values(), default=0),
+        reports,
+        size,
+        digest.hexdigest(),
     )
 
 
@@ -104,8 +113,11 @@ def programs() -> list[bytes]:
     return [program(seed=seed) for seed in range(100)]
 
 
-def rates(inside: Network, scratch: Path, count: int) -> None:
-    jobs = {"mail": (QR, mails(attachments=False, times=2)), "programs": (MALWARE, programs())}
+def rates(inside: Network, scratch: Path, count: int, attachments: bool) -> None:
+    jobs = {
+        "mail": (QR, mails(attachments=attachments, times=2)),
+        "programs": (MALWARE, programs()),
+    }
     folders = {name: folder_of(scratch / name, jobs[name][1], count) for name in jobs}
     runs = {
         name: [run(inside, command, folders[name], "--workers", n) for n in (1, 2)]
@@ -121,13 +133,16 @@ def rates(inside: Network, scratch: Path, count: int) -> None:
         one, two, ray = *runs[name], run(inside, command, folders[name], "--ray", ADDRESS)
         if not one.digest == two.digest == ray.digest or ray.reports != count:
             raise SystemExit(f"The reports on {name} differ between the runs.")
-        # By CPU time: the ratio if both runs kept all their cores busy, and had them alone.
-        rows = (("1 worker", one, one, 1), ("2 workers", two, one, 2), ("Ray", ray, two, 1))
-        for title, this, base, cores in rows:
+        # The seconds that each would take if it never waited: a lone worker has the main
+        # process's share done beside it.
+        least = {one: one.cpu_seconds - one.main_cpu_seconds}
+        least |= {both: both.cpu_seconds / 2 for both in (two, ray)}
+        rows = (("1 worker", one, one), ("2 workers", two, one), ("Ray", ray, two))
+        for title, this, base in rows:
             print(
                 f"| {name} | {title} | {count / this.seconds:,.0f} "
                 f"| {1000 * this.cpu_seconds / count:.3f} | {base.seconds / this.seconds:.2f} "
-                f"| {cores * base.cpu_seconds / this.cpu_seconds:.2f} |"
+                f"| {least[base] / least[this]:.2f} |"
             )
 
 
@@ -175,12 +190,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["rates", "memory", "sizing"])
     parser.add_argument("--files", type=int, default=20_000, help="for the rates")
+    parser.add_argument("--attachments", action="store_true", help="in the mail for the rates")
     parser.add_argument("--most", type=int, default=100_000, help="for memory")
     options = parser.parse_args()
     print(f"Load before the run: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     with TemporaryDirectory() as scratch:
         parts = {
-            "rates": lambda inside: rates(inside, Path(scratch), options.files),
+            "rates": lambda inside: rates(
+                inside, Path(scratch), options.files, options.attachments
+            ),
             "memory": lambda inside: memory(inside, Path(scratch), options.most),
             "sizing": lambda inside: sizing(inside, Path(scratch)),
         }

@@ -79,6 +79,8 @@ def _environment(home: Path) -> dict[str, str]:
         "RAY_USAGE_STATS_REPORT_URL": "file:///dev/null",
         # Ray then takes loopback as its address, and does not look for a route to the internet.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        # By default they yield to every other process, which the pool's workers do not.
+        "RAY_worker_niceness": "0",
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(16),
         "AWS_ENDPOINT_URL": f"http://127.0.0.1:{S3_PORT}",

@@ -1,8 +1,12 @@
 import subprocess
 import sys
 
+import pytest
+from typer.testing import CliRunner
+
 from benchmarks.bulk.cluster import ROOT
 from tests.bulk.running import TOY, fill, printed, toy
+from vedette.cli.main import app
 
 
 def test_files_parts_and_folders_of_frames_come_in_order(tmp_path):
@@ -35,3 +39,20 @@ def test_a_listing_that_is_kept_on_disk_loses_nothing(tmp_path):
     names = [f"{number:04}" for number in range(2001)]
     done = toy(fill(tmp_path, dict.fromkeys(names, "x")), "--json")
     assert [report["input"][-4:] for report in printed(done)] == names
+
+
+@pytest.mark.parametrize(
+    ("options", "told"),
+    [
+        (["--out-format", "parquet"], "needs --out"),
+        (["--out", "s3://bucket/out"], "on this machine"),
+        (["--out", "out", "--csv"], "only with --json"),
+        (["--out", "out", "--html", "report.html"], "only with --json"),
+        (["-", "--ray", "not an address"], "not standard input"),
+    ],
+)
+def test_options_that_do_not_go_together_are_refused(tmp_path, monkeypatch, options, told):
+    monkeypatch.chdir(tmp_path)
+    done = CliRunner().invoke(app, ["qr", "scan", "poster.jpg", *options])
+    assert (done.exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert told in done.stderr

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 
 import optuna
@@ -97,8 +98,9 @@ def test_qr_on_ray_equals_qr_here(cluster, tmp_path):
     assert [r["label"] for r in printed(there)] == ["BLOCK", "UNVERIFIED", "NO_CODE", "NO_CODE"]
 
 
-def test_trials_run_on_both_nodes_and_are_pruned(cluster, tmp_path):
-    (data := tmp_path / "orders.json").write_text(json.dumps({"meet": 2, "deepest": 8}))
+def test_trials_run_on_both_nodes_are_pruned_and_outlive_a_worker(cluster, tmp_path):
+    orders = {"meet": 2, "deepest": 8, "hang_at": 1}
+    (data := tmp_path / "orders.json").write_text(json.dumps(orders))
     program = (
         "import sys, pathlib\n"
         "from vedette.training.tuning import plan, study\n"
@@ -106,11 +108,15 @@ def test_trials_run_on_both_nodes_and_are_pruned(cluster, tmp_path):
         "chosen = plan.Plan('tests.training.tuning_recipe', data, out, 'random', 24, {})\n"
         "study.tune(chosen, print, ray=sys.argv[3])"
     )
-    done = ended(cluster.start(sys.executable, "-c", program, data, tmp_path, ADDRESS, **PIPES))
+    with cluster.start(sys.executable, "-c", program, data, tmp_path, ADDRESS, **PIPES) as process:
+        wait_for(lambda: len(lines_in(tmp_path / "calls")) >= 24, process)
+        # The first trial hangs, so all the others ran elsewhere.
+        os.kill(int(lines_in(tmp_path / "calls")[0]), signal.SIGKILL)
+        done = ended(process)
     assert done.returncode == 0, done.stderr
     study = optuna.load_study(study_name=None, storage=f"sqlite:///{tmp_path}/study.db")
     assert {trial.state.name for trial in study.trials} == {"COMPLETE", "PRUNED", "FAIL"}
-    assert len(set(lines_in(tmp_path / "calls"))) >= 2
+    assert len(lines_in(tmp_path / "calls")) > len(study.trials) >= 24
     assert json.loads((tmp_path / "settings.json").read_text()) == study.best_params
 
 

@@ -33,6 +33,8 @@ _MOST_FILES, _MOST_BYTES = 500, 32 << 20
 """In one task."""
 _TASKS_FOR_THE_REST = 3
 """For each core. Tasks shrink towards the end, so that all cores finish together."""
+_LEAST_SHARE = 0.01
+"""Of a core's files. A smaller task would cost more than it saves."""
 
 
 def scan_on_ray(
@@ -44,7 +46,7 @@ def scan_on_ray(
             return
         from ray import data
 
-        _hush(data.DataContext.get_current())
+        _configure(data.DataContext.get_current())
         job = _anchored(recorder.job)
         node = pickle.dumps(_Node(replace(recorder, job=job), _conditions(job), store))
         shares = [_block(share) for share in _shares(files, min(workers or cores, cores))]
@@ -60,8 +62,10 @@ def scan_on_ray(
             yield from (_accept(answer) for answer in _values(block))
 
 
-def _hush(context: Any) -> None:
+def _configure(context: Any) -> None:
     context.execution_options.preserve_order = True
+    # One long video may take hours.
+    context.execution_no_progress_timeout_s = -1
     context.enable_progress_bars = context.print_on_execution_start = False
     context.enable_auto_log_stats = False
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
@@ -86,9 +90,8 @@ def _shares(files: Listing, cores: int) -> Iterator[list[File]]:
         is_local = file.path and not file.path.startswith(STORED)
         share.append(file._replace(path=os.path.join(here, file.path)) if is_local else file)  # noqa: PTH118 - quicker
         size += file.size
-        if size >= _MOST_BYTES or len(share) >= min(
-            _MOST_FILES, left / cores / _TASKS_FOR_THE_REST
-        ):
+        fair = max(left / _TASKS_FOR_THE_REST, len(files) * _LEAST_SHARE) / cores
+        if size >= _MOST_BYTES or len(share) >= min(_MOST_FILES, fair, left):
             yield share
             share, left, size = [], left - len(share), 0
 

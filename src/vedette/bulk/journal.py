@@ -58,7 +58,8 @@ class Journal:
 
     def remaining(self, files: Iterable[File]) -> Iterator[File]:
         """The files that are not done, and not among the results themselves."""
-        own = os.fsencode(f"{self._folder.resolve()}{os.sep}")
+        names = (DATABASE, _PARTIAL, "part-")
+        own = tuple(os.fsencode(self._folder.resolve() / name) for name in names)
         resumed = self._one("SELECT EXISTS (SELECT 1 FROM done)")
         for file in files:
             if not file.key.startswith(own) and not (resumed and self.is_done(file.key)):

@@ -75,6 +75,8 @@ def _check(batch: Batch, *, exports: bool, collects: bool, live: bool) -> None:
         raise typer.BadParameter("Choose either --json or another form of output.")
     if batch.out_format and not batch.out:
         raise typer.BadParameter("--out-format needs --out DIR.")
+    if batch.out and batch.out.parts[:1] == ("s3:",):
+        raise typer.BadParameter("--out takes a folder on this machine.")
     if batch.out and (exports or collects):
         raise typer.BadParameter(
             "--out goes only with --json: another output would lack what an earlier run reported."

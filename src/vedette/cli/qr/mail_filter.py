@@ -17,7 +17,7 @@ from vedette.cli.qr.stamp import (
     without_separator,
 )
 from vedette.core.errors import InputError, VedetteError
-from vedette.core.inputs import open_source, too_large
+from vedette.core.inputs import Input, open_source, too_large
 from vedette.core.limits import Limits
 
 Scan = Callable[[bytes], Mapping[str, Any]]
@@ -35,12 +35,11 @@ def here(
     """A scan in a process of its own, which may crash or hang."""
 
     def scan(message: bytes) -> Mapping[str, Any]:
-        from vedette.bulk.job import Source
         from vedette.bulk.pool import Failure, run_isolated
         from vedette.cli.qr.scanning import QrJob
 
         job = QrJob(limits, passwords, judge=True, model=model, cache=cache, online=online)
-        mail = Source("mail", content=message)
+        mail = Input("mail", message)
         [result] = run_isolated(job.report, [mail], workers=1, seconds=job.seconds)
         if isinstance(result, Failure):
             result = job.unreadable(result.name, result.cause)

@@ -1,6 +1,7 @@
 """What `qr scan` and `qr decode` do with each input."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from vedette.qr.scanner import Scanner
 
 _LOOKUP_SECONDS = 30
+_MAILBOX_START = b"From "
 
 
 @dataclass(frozen=True)
@@ -77,26 +79,32 @@ class QrJob(Job[Any]):
     def alone(self, cores: int) -> Self:
         return replace(self, threads=cores)
 
-    def split(self, source: Source) -> Iterator[Input]:
-        for item in inputs_of([source.path], self.limits.max_bytes):
-            yield Input(source.name + item.name.removeprefix(source.path), item.content)
+    def split(self, source: Source) -> Iterable[Source | Input]:
+        return (source,) if _is_one_input(source.path) else self._inputs(source)
 
-    def report(self, source: Source) -> AnyReport:
+    def report(self, item: Input) -> AnyReport:
         """The report alone, without pictures."""
-        item = _whole(source)
         return self._scanner.scan(item) if self.judge else self._scanner.decode(item)
 
     def scan(self, source: Source) -> Iterator[AnyReport | Illustrated[Any]]:
-        if not self.annotate and not self.html:
-            yield self.report(source)
+        for item in self._inputs(source):
+            yield self._illustrated(item) if self.annotate or self.html else self.report(item)
+
+    def _inputs(self, source: Source) -> Iterator[Input]:
+        if source.content is not None:
+            yield Input(source.name, source.content)
             return
+        for item in inputs_of([source.path], self.limits.max_bytes):
+            yield Input(source.name + item.name.removeprefix(source.path), item.content)
+
+    def _illustrated(self, item: Input) -> Illustrated[Any]:
         from vedette.cli.qr.pictures import Album
 
         album = Album()
-        report = self._scanner.scan(_whole(source), on_picture=album.add)
+        report = self._scanner.scan(item, on_picture=album.add)
         if self.annotate:
             album.save_outlined(report, self.annotate)
-        yield Illustrated(report, tuple(album.previews(report)) if self.html else ())
+        return Illustrated(report, tuple(album.previews(report)) if self.html else ())
 
     def unreadable(self, name: str, cause: Reason) -> ScanReport:
         return unreadable_report(name, cause)
@@ -105,9 +113,13 @@ class QrJob(Job[Any]):
         return headline(report)
 
 
-def _whole(source: Source) -> Input:
-    assert source.content is not None, "split reads every file"
-    return Input(source.name, source.content)
+def _is_one_input(path: str) -> bool:
+    """Whether a worker can read it all by itself, which spares the main process the bytes."""
+    # What is read from a pipe is gone.
+    if path == "-" or not os.path.isfile(path):  # noqa: PTH113 - quicker
+        return False
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - quicker
+        return file.read(len(_MAILBOX_START)) != _MAILBOX_START
 
 
 def run(batch: Batch, job: QrJob, form: Form) -> None:
