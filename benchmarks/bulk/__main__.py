@@ -24,7 +24,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks import gateway_files as made
-from benchmarks.bulk.cluster import ADDRESS, Network, network
+from benchmarks.bulk.cluster import ADDRESS, ROOT, Network, network
 from tests.malware.programs import program
 
 QR, MALWARE = ("qr", "scan", "--no-cache"), ("malware", "scan")
@@ -147,26 +147,29 @@ def rates(inside: Network, scratch: Path, count: int, attachments: bool) -> None
 
 
 def memory(inside: Network, scratch: Path, most: int) -> None:
-    print("\n| Programs in one folder | Format | Main process, MB | A worker, MB | Seconds |")
+    """The files are too small to be judged, so what is measured is the run's own bookkeeping."""
+    print("\n| Tiny files in one folder | Format | Main process, MB | A worker, MB | CPU seconds |")
     print("|--:|---|--:|--:|--:|")
     for count in (10_000, most):
-        folder = folder_of(scratch / "many", programs(), count)
+        folder = folder_of(scratch / "many", [b"%d" % n for n in range(100)], count)
         for form in ("jsonl", "parquet"):
             done = run(inside, MALWARE, folder, "--workers", 2, "--out-format", form)
             if done.reports != count:
                 raise SystemExit(f"{done.reports} reports on {count} files.")
             print(
                 f"| {count:,} | {form} | {done.main_bytes / 1e6:.0f} "
-                f"| {done.worker_bytes / 1e6:.0f} | {done.seconds:.1f} |"
+                f"| {done.worker_bytes / 1e6:.0f} | {done.cpu_seconds:.1f} |"
             )
 
 
 def sizing(inside: Network, scratch: Path) -> None:
     rng = random.Random(2)
     pages = [(made.page_with_code(rng, "image"), "application/pdf") for _ in range(4)]
+    poster = ((ROOT / "examples" / "poster.jpg").read_bytes(), "image/jpeg")
     kinds = {
         "ordinary": (mails(attachments=True, times=1), 80, 800),
-        "with a code in a PDF": ([made.message(rng, "", page) for page in pages], 4, 16),
+        "with a code in a PDF": ([made.message(rng, "", page) for page in pages], 4, 84),
+        "with a photo of a code": ([made.message(rng, "", poster)], 2, 8),
     }
     print(
         "\n| Mail | Size, kB | CPU ms | Cores for 10 million a day | Report, bytes | Worker, MB |"
