@@ -33,7 +33,7 @@ def is_red(pixels):
 
 
 def test_a_learned_camera_finds_the_runner_and_passes_the_walkers(tmp_path, running):
-    lesson = video.learn(EXAMPLES / "yard-normal.mp4", tmp_path / "yard", seconds=20)
+    lesson = video.learn(record(tmp_path / "normal.mp4", film(21)), tmp_path / "yard", seconds=20)
     assert (lesson.clips, round(lesson.seconds), lesson.problems) == (1, 20, ())
     report = video.scan(running.read_bytes(), model=lesson.folder, frames=True)
     assert (report.status, report.level, report.label) == ("ok", "alert", "EVENT")
@@ -83,6 +83,13 @@ def test_another_size_and_rate_gives_the_same_event_and_a_score_for_each_frame(t
     assert spans(report) == [about(2, 4)]
     assert len(report.details.frame_scores) == 125
     assert None not in report.details.frame_scores
+
+
+@pytest.mark.xfail(reason="Blurrier figures are taken for unfamiliar ones.", strict=False)
+def test_a_lower_resolution_than_the_learned_one_raises_no_alarm(tmp_path):
+    lesson = video.learn(EXAMPLES / "yard-normal.mp4", tmp_path / "yard", seconds=20)
+    smaller = record(tmp_path / "a.mp4", film(4, seed=1, size=(240, 160)))
+    assert video.scan(smaller, model=lesson.folder).level == "clear"
 
 
 def test_a_damaged_video_gives_its_events_so_far(yard, running):
