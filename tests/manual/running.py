@@ -1,6 +1,7 @@
 """Runs an example as a reader would, but with no network and a home folder of its own."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from tests.manual.checks import INSTALLS
 from tests.manual.samples import stock
 from tests.needs import offline
 
+_NEVER = re.compile(rf"{INSTALLS.pattern}|python -m benchmarks\.")
 # Exit code 3 is a verdict. A server stays up for the lines after it, and a refusal fails curl.
 _PRELUDE = """
 set -euo pipefail
@@ -28,7 +30,7 @@ trap 'echo "Failed: $BASH_COMMAND" >&2' ERR
 
 def run(example, folder):
     """Returns the finished process, or None if no step is to run."""
-    steps = [step.text for step in example.steps if step.runs and not INSTALLS.search(step.text)]
+    steps = [step.text for step in example.steps if step.runs and not _NEVER.search(step.text)]
     if not steps:
         return None
     code = "\n".join(steps).replace("scripts/vedette", "vedette")
