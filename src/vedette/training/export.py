@@ -42,7 +42,6 @@ def to_onnx(
         warnings.filterwarnings("ignore", "Constant folding")
         # torch's attention checks its own widths, which never vary.
         warnings.filterwarnings("ignore", "Converting a tensor", module=r"torch\.nn\.functional")
-        warnings.filterwarnings("ignore", "Converting a tensor", module=r".*\.sdpa_attention")
         exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
         torch.onnx.export(
             network.eval(),

@@ -66,7 +66,7 @@ def _csv_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
                 continue
             for cells in reader:
                 if any(cell.strip() for cell in cells[len(names) :]):
-                    message = "has more cells than the header; put quotes around a link that holds"
+                    message = "has more cells than the header; put quotes around a cell that holds"
                     raise DataError(f"{path}: row {reader.line_num} {message} {separator!r}.")
                 if _names(cells) != names:
                     yield reader.line_num, dict(zip(names, map(str.strip, cells), strict=False))

@@ -14,7 +14,7 @@ from vedette.training.recipes.essay.essays import Essay
 from vedette.training.recipes.essay.noise import with_slips
 from vedette.training.recipes.essay.settings import Settings
 
-_SHORTEST_WINDOW = 64
+_UNOPPOSED_WEIGHT = 0.2
 _MOST_SLIPS = 0.15
 _LONG_ESSAY_WORDS = 500
 
@@ -22,7 +22,8 @@ _LONG_ESSAY_WORDS = 500
 def draw_weights(essays: Sequence[Essay]) -> list[float]:
     """Small sources and paraphrases count for more, and a domain's two classes weigh the same.
 
-    Otherwise the genre would stand in for the label.
+    Otherwise the genre would stand in for the label. For that reason, a domain in which only
+    machines write counts for little.
     """
     cells = Counter((e.source, e.domain, e.variant, e.machine) for e in essays)
     weights = [
@@ -33,10 +34,12 @@ def draw_weights(essays: Sequence[Essay]) -> list[float]:
     totals: defaultdict[tuple[str, bool], float] = defaultdict(float)
     for essay, weight in zip(essays, weights, strict=True):
         totals[essay.domain, essay.machine] += weight
-    return [
-        weight * ((totals[e.domain, not e.machine] / totals[e.domain, e.machine]) ** 0.5 or 1)
-        for e, weight in zip(essays, weights, strict=True)
-    ]
+
+    def balance(essay: Essay) -> float:
+        other = totals[essay.domain, not essay.machine] / totals[essay.domain, essay.machine]
+        return other**0.5 if other else _UNOPPOSED_WEIGHT if essay.machine else 1.0
+
+    return [weight * balance(essay) for essay, weight in zip(essays, weights, strict=True)]
 
 
 class Examples:
@@ -49,17 +52,17 @@ class Examples:
         for essay in essays:
             for kin in (f"group {essay.group}", f"domain {essay.domain}", ""):
                 self._alike[kin, essay.machine].append(essay)
-        self._steps = -(-sum(len(essay.words) for essay in essays) // settings.batch_pieces)
+        pieces = min(sum(len(essay.words) for essay in essays), settings.epoch_pieces)
+        self._steps = -(-pieces // settings.batch_pieces)
 
     def epoch(self, number: int) -> tuple[int, Iterator[Batch]]:
-        """About as many pieces as the essays have words."""
+        """How many batches it has, and the batches."""
         rng = random.Random(f"{self._settings.seed} {number}")
         return self._steps, (self._batch(rng) for _ in range(self._steps))
 
     def _batch(self, rng: random.Random) -> Batch:
         longest = self._settings.window_pieces
-        # Few lengths, because a GPU plans its attention anew for each.
-        length = rng.choice([min(_SHORTEST_WINDOW, longest), longest // 2, *[longest] * 2])
+        length = rng.choice([longest * 2 // 3, longest, longest])
         count = max(self._settings.batch_pieces // length, 1)
         essays = rng.choices(self._essays, cum_weights=self._weights, k=count)
         pieces, machine = zip(*(self._window(essay, length, rng) for essay in essays), strict=True)

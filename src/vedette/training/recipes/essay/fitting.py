@@ -1,6 +1,7 @@
-"""How each network of the default preset learns."""
+"""How the three networks of the default preset learn."""
 
 import copy
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,15 +21,18 @@ from vedette.training.recipes.essay.examples import Examples
 from vedette.training.recipes.essay.networks import Blend, Phrases, Tagger, load_encoder
 from vedette.training.recipes.essay.settings import Settings
 
-_MASK = 103
-_HELD_BATCHES = 20
+Loss = Callable[[nn.Module, Batch], Tensor]
+
+_HELD_BATCHES = 50
+_SMOOTHING = 0.02
+_PHRASE_BATCHES_IN_ONE = 6
 
 
 class Course:
     """The pretrained encoder and the essays, ready for any number of fits."""
 
     def __init__(self, material: Material, settings: Settings) -> None:
-        self._encoder, self.tokenizer = load_encoder(settings.encoder)
+        self._encoder, self.tokenizer = load_encoder(settings.encoder, dropout=False)
         self._material, self._speller = material, Speller(self.tokenizer)
         _, batches = Examples(material.validation, self._speller, settings).epoch(0)
         self._held = list(islice(batches, _HELD_BATCHES))
@@ -39,65 +43,60 @@ class Course:
         """The joined network, and each part's learning curve."""
         curves: dict[str, list[Epoch]] = {}
 
-        def teach(name: str, network: nn.Module, epochs: int, teacher: Tagger | None) -> None:
+        def teach(name: str, network: nn.Module, loss: Loss, epochs: int, own: Settings) -> None:
             # Each part sees other windows, so the student also meets what its teacher has not.
-            own = replace(settings, seed=settings.seed * 3 + len(curves))
+            own = replace(own, seed=own.seed * 3 + len(curves))
             examples = Examples(self._material.train, self._speller, own)
-            checkpoint = checkpoints and checkpoints / f"{name}.pt"
-            curves[name] = fit_pieces(
+            curves[name] = fit(
                 network,
-                teacher,
-                examples,
-                self._held,
-                own,
-                epochs,
-                checkpoint,
+                Task(examples.epoch, loss, partial(_area, self._held)),
+                Schedule(epochs, own.learning_rate, own.weight_decay, own.seed),
+                checkpoints and checkpoints / f"{name}.pt",
                 partial(on_epoch, name),
             )
 
         torch.manual_seed(settings.seed)
-        teacher, phrases = Tagger(copy.deepcopy(self._encoder)), Phrases()
-        teacher.embeddings.word_embeddings.requires_grad_(not settings.frozen)
-        teach("teacher", teacher, settings.teacher_epochs, None)
+        teacher = Tagger(copy.deepcopy(self._encoder))
+        # Fixed embeddings save time, and keep unseen words near seen ones.
+        teacher.embeddings.requires_grad_(False)
+        by_labels = partial(_label_loss, settings.human_weight)
+        teach("teacher", teacher, by_labels, settings.teacher_epochs, settings)
         student = teacher.thinned(settings.layers)
-        teach("student", student, settings.epochs, teacher)
-        teach("phrases", phrases, settings.phrase_epochs, None)
+        gentle = replace(settings, learning_rate=settings.learning_rate / 2)
+        teach("student", student, partial(_taught_loss, teacher), settings.student_epochs, gentle)
+        # The phrases are so cheap that each of their epochs covers all the essays.
+        whole = replace(
+            settings,
+            epoch_pieces=sys.maxsize,
+            batch_pieces=settings.batch_pieces * _PHRASE_BATCHES_IN_ONE,
+            learning_rate=settings.phrase_rate,
+            weight_decay=0.0,
+        )
+        teach("phrases", phrases := Phrases(), by_labels, settings.phrase_epochs, whole)
         return Blend(student, phrases, settings.phrase_share), curves
 
 
-def fit_pieces(
-    network: nn.Module,
-    teacher: nn.Module | None,
-    examples: Examples,
-    held: Sequence[Batch],
-    settings: Settings,
-    epochs: int,
-    checkpoint: Path | None,
-    on_epoch: Callable[[Epoch], None],
-) -> list[Epoch]:
-    """Learn each piece's author, and from `teacher`'s answers too if there is one."""
+def _label_loss(human_weight: float, network: nn.Module, batch: Batch) -> Tensor:
+    machine = batch["machine"]
+    return functional.binary_cross_entropy_with_logits(
+        network(batch["pieces"]),
+        machine + (0.5 - machine) * _SMOOTHING,
+        weight=machine + (1 - machine) * human_weight,
+    )
 
-    def loss(student: nn.Module, batch: Batch) -> Tensor:
-        pieces, machine = batch["pieces"], batch["machine"].flatten()
-        hidden = torch.rand(pieces.shape, device=pieces.device) < settings.hidden_share
-        logits = student(pieces.masked_fill(hidden, _MASK)).flatten()
-        if teacher is None:
-            soft = machine + (0.5 - machine) * settings.smoothing_share
-            return functional.binary_cross_entropy_with_logits(logits, soft)
-        with torch.no_grad():
-            taught = teacher.to(pieces.device)(pieces).flatten()
-        return distillation_loss(_two_classes(logits), _two_classes(taught), machine)
 
-    schedule = Schedule(epochs, settings.learning_rate, settings.weight_decay, settings.seed)
-    task = Task(examples.epoch, loss, lambda learner: _area(learner, held))
-    return fit(network, task, schedule, checkpoint, on_epoch)
+def _taught_loss(teacher: Tagger, student: nn.Module, batch: Batch) -> Tensor:
+    pieces = batch["pieces"]
+    with torch.no_grad():
+        taught = _two_classes(teacher.to(pieces.device)(pieces))
+    return distillation_loss(_two_classes(student(pieces)), taught, batch["machine"].flatten())
 
 
 def _two_classes(logits: Tensor) -> Tensor:
-    return torch.stack([torch.zeros_like(logits), logits], 1)
+    return functional.pad(logits.reshape(-1, 1), (1, 0))
 
 
-def _area(network: nn.Module, held: Sequence[Batch]) -> float:
+def _area(held: Sequence[Batch], network: nn.Module) -> float:
     device = next(network.parameters()).device
     with mixed_precision(device):
         logits = torch.cat([network(batch["pieces"].to(device)).flatten() for batch in held])

@@ -17,17 +17,20 @@ import transformers
 
 _GRAM_ROWS = 524_287
 _GRAM_MULTIPLIER = 40_503
-_GRAM_GAIN = 100.0
-"""Lets the table, which starts from nothing, learn at the encoder's small rate."""
+_GRAM_GAIN = 8.0
 _GRAM_REACH = 32
 
 
-def load_encoder(name: str) -> tuple[transformers.BertModel, str]:
+def load_encoder(name: str, *, dropout: bool = True) -> tuple[transformers.BertModel, str]:
     """A pretrained BERT, with its tokenizer as JSON."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    off = {} if dropout else {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
     try:
-        encoder = transformers.BertModel.from_pretrained(name, dtype=torch.float32)
+        # On a CPU, plain attention trains short windows much faster than the fused kind.
+        encoder = transformers.BertModel.from_pretrained(
+            name, dtype=torch.float32, attn_implementation="eager", **off
+        )
         return encoder, transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
     except (OSError, ValueError) as error:
         raise DataError(
@@ -53,11 +56,11 @@ class Phrases(nn.Module):
         one = pieces[:, 1:-1]
         two = ((one + 1) * _GRAM_MULTIPLIER + pieces[:, :-2]) % _GRAM_ROWS
         three = (two * _GRAM_MULTIPLIER + pieces[:, 2:]) % _GRAM_ROWS
-        weights = self.table(torch.stack([one, two, three], 1)).sum((1, 3)) * _GRAM_GAIN
+        weights = self.table(torch.stack([one, two, three], 1)).sum((1, 3))
         near = functional.avg_pool1d(
             weights[:, None], 2 * _GRAM_REACH + 1, 1, _GRAM_REACH, count_include_pad=False
         )
-        return near[:, 0] * 8
+        return near[:, 0] * _GRAM_GAIN
 
 
 class Tagger(nn.Module):
@@ -76,10 +79,9 @@ class Tagger(nn.Module):
         return logits
 
     def thinned(self, layers: int) -> "Tagger":
-        """A copy that keeps so many of the layers, evenly spaced."""
+        """A copy that keeps so many of the lowest layers."""
         thin = copy.deepcopy(self)
-        kept = torch.linspace(0, len(self.layers) - 1, min(layers, len(self.layers)))
-        thin.layers = nn.ModuleList(thin.layers[at] for at in kept.round().int().tolist())
+        thin.layers = thin.layers[:layers]
         return thin
 
 
@@ -108,7 +110,8 @@ class Classifier(nn.Module):
 
     def forward(self, pieces: Tensor, present: Tensor | None = None) -> Tensor:
         states = self.embeddings(pieces)
+        mask = None if present is None else present[:, None, None].float().log()
         for layer in self.layers:
-            states = layer(states, None if present is None else present[:, None, None])
+            states = layer(states, mask)
         logits: Tensor = self.head(states).float()
         return logits.expand_as(pieces[:, 1:-1])

@@ -15,7 +15,7 @@ def _prepare(data: Path, base: Settings, rows: int | None) -> Fit[Settings]:
     course = Course(material_of(essays, base.leave_out, rows), base)
 
     def fit(settings: Settings, report: Report) -> float:
-        _, curves = course.fit(settings, None, lambda _, epoch: report(epoch.validation))
+        _, curves = course.fit(settings, None, lambda _, epoch: None)
         return max(epoch.validation for epoch in curves["student"])
 
     return fit
@@ -26,8 +26,8 @@ SEARCH = Search(
     space={
         "learning_rate": FloatDistribution(1e-5, 5e-4, log=True),
         "weight_decay": FloatDistribution(1e-3, 0.3, log=True),
-        "hidden_share": FloatDistribution(0.0, 0.3),
-        "epochs": IntDistribution(1, 5),
+        "human_weight": FloatDistribution(1.0, 4.0),
+        "teacher_epochs": IntDistribution(1, 8),
     },
     measure="validation AUC over word pieces",
     prepare=_prepare,

@@ -2,39 +2,52 @@
 
 from dataclasses import dataclass
 
+_LONGEST_WINDOW = 510
+"""BERT reads 512 pieces, of which two frame the window."""
+_SHORTEST_WINDOW = 16
+
 
 @dataclass(frozen=True)
 class Settings:
     """The default preset."""
 
     seed: int = 0
-    encoder: str = "intfloat/e5-small-v2"
-    """A BERT-like model's name on the Hugging Face hub, or its folder."""
-    layers: int = 6
-    window_pieces: int = 190
-    batch_pieces: int = 12288
-    teacher_epochs: int = 3
-    epochs: int = 3
-    learning_rate: float = 1.5e-4
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """A BERT's name on the Hugging Face hub, or its folder. It becomes the teacher."""
+    layers: int = 5
+    """The student keeps so many of the teacher's lowest."""
+    window_pieces: int = 126
+    batch_pieces: int = 2048
+    epoch_pieces: int = 1_000_000
+    """An encoder's epoch has this many, or as many as the essays have words."""
+    teacher_epochs: int = 6
+    student_epochs: int = 1
+    learning_rate: float = 1e-4
     weight_decay: float = 0.05
-    noisy_share: float = 0.4
+    phrase_epochs: int = 4
+    phrase_rate: float = 0.015
+    phrase_share: float = 0.4
+    """Of a word's logit. The rest is the student's."""
+    noisy_share: float = 0.25
     """Of the windows, which get slips of spelling, grammar and punctuation."""
-    mixed_share: float = 0.25
+    mixed_share: float = 0.15
     """Of the windows, which join sentences from several essays."""
-    hidden_share: float = 0.0
-    smoothing_share: float = 0.02
-    frozen: bool = False
-    phrase_epochs: int = 2
-    phrase_share: float = 0.3
+    human_weight: float = 2.0
+    """How much more it costs to take a person's word for a machine's than the reverse."""
     stretch_words: int = 200
     stretch_share: float = 0.5
-    switch_cost: float = 60.0
+    switch_cost: float = 20.0
     false_alarm_share: float = 0.003
     """Of each kind of human writer in the validation split."""
     margin: float = 0.0
     """Added to the threshold, in logits, for kinds of writer that validation does not have."""
     leave_out: tuple[str, ...] = ()
     """Sources and generators that neither train nor set the threshold."""
+
+    def __post_init__(self) -> None:
+        _check_window(self.window_pieces)
+        if any(value > 1 for name, value in vars(self).items() if name.endswith("_share")):
+            raise ValueError("a share must be from 0 to 1.")
 
 
 @dataclass(frozen=True)
@@ -48,3 +61,11 @@ class PaperSettings:
     learning_rate: float = 3.47e-6
     batch_size: int = 47
     epochs: int = 3
+
+    def __post_init__(self) -> None:
+        _check_window(self.window_pieces)
+
+
+def _check_window(pieces: int) -> None:
+    if not _SHORTEST_WINDOW <= pieces <= _LONGEST_WINDOW:
+        raise ValueError(f"window_pieces must be from {_SHORTEST_WINDOW} to {_LONGEST_WINDOW}.")
