@@ -59,7 +59,7 @@ def write_full_hd(source: Path, target: Path) -> None:
     random = np.random.default_rng(0)
     with open_footage(source) as footage, av.open(target, "w") as container:
         stream = container.add_stream("libx264", 30, options={"preset": "veryfast", "g": "60"})
-        (stream.width, stream.height), stream.bit_rate = _FULL_HD, 6_000_000
+        (stream.cctx.width, stream.cctx.height), stream.cctx.bit_rate = _FULL_HD, 6_000_000
         for frame in footage:
             picture = cv2.resize(frame.rgb(), _FULL_HD)
             picture = cv2.add(picture, random.integers(0, 8, picture.shape, dtype=np.uint8))

@@ -79,7 +79,7 @@ def describe(view: View) -> Bodies:
         points.places[kept],
         means[:, 1:3] / np.hypot(means[:, 1:2], means[:, 2:3]),
         means[:, 3],
-        sums[:, 4],
+        sums[:, 4].copy(),
         means[:, 5],
         means[:, 6],
         means[:, 7:],
