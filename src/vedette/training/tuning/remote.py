@@ -116,8 +116,8 @@ def _trial(board: Any, line: str, order: bytes, settings: Any) -> float | Except
 @lru_cache(maxsize=1)
 def _prepared(order: bytes) -> Fit[Any]:
     """Each process reads the data once."""
-    plan: Plan
-    plan, inputs = pickle.loads(order)
+    ordered: tuple[Plan, str] = pickle.loads(order)
+    plan, inputs = ordered
     if not plan.data.exists() or _inputs(plan) != inputs:
         raise VedetteError(f"Every Ray node needs this release of Vedette, and {plan.data}.")
     return plan.prepare()
