@@ -47,6 +47,12 @@ def test_no_output_overwrites_a_capture(folder):
     assert honest.read_bytes() == pcap(visits())
 
 
+def test_flows_into_a_missing_folder_say_what_to_do(folder):
+    done = vedette("ddos", "flows", folder / "honest.pcap", "-o", folder / "gone" / "a.csv")
+    assert done.returncode == 2
+    assert done.stderr.endswith("a.csv: name a file in a folder that exists.\n")
+
+
 def test_flows_of_a_cut_off_capture_are_written_and_reported(tmp_path):
     done = vedette(
         "ddos", "flows", "-", "-o", tmp_path / "f.parquet", stdin=pcap(syn_flood(100))[:-5]

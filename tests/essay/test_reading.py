@@ -177,6 +177,12 @@ def test_a_table_gives_an_input_for_each_row(separator, above):
     }
 
 
+@pytest.mark.parametrize("last", [["Total", ""], ["TOTAL:", "2"], ["", "Grand total"], ["```"]])
+def test_a_total_or_a_closing_fence_is_no_essay(last):
+    rows = [["Name", "Essay"], ["Total", FIRST], ["Totale", ""], last]
+    assert split(table(rows).encode(), "a.csv") == {"row 2 (Total)": FIRST, "row 3 (Totale)": ""}
+
+
 def test_a_table_needs_no_header_and_no_name():
     assert split(table([[FIRST], [SECOND]]).encode(), "a.csv") == {"row 1": FIRST, "row 2": SECOND}
     assert split(table([["id", "text"], ["7", FIRST]]).encode(), "-") == {"row 2 (7)": FIRST}

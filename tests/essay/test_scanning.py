@@ -73,7 +73,7 @@ def test_the_terminal_and_the_printable_report_keep_text_as_text(folder, tmp_pat
     with chromium() as browser, visit(browser, viewport=DESKTOP) as seen:
         seen.page.goto((tmp_path / "class.html").as_uri())
         assert seen.page.locator("tbody tr").count() == 5
-        assert "worth a conversation" in seen.page.locator("tbody tr").first.inner_text()
+        assert "WORTH A CONVERSATION" in seen.page.locator("tbody tr").first.inner_text()
         sheet = seen.page.locator("article").first
         assert MARKUP in sheet.inner_text()
         assert "were flagged too" in sheet.inner_text()

@@ -15,6 +15,7 @@ import pytest
 from tests.server.misbehaving import wait_for
 from tests.server.serving import connect, misbehaving_server
 from vedette.core.limits import Limits
+from vedette.qr.reputation.feeds.table import SUFFIX
 from vedette.server import lanes, service
 from vedette.server.settings import Scanning
 
@@ -99,6 +100,18 @@ def test_a_damaged_bundle_is_the_servers_fault_and_not_the_files(client, caplog)
     answer = scan(client, "bad-model")
     assert (answer.status_code, answer.json()) == (503, {"detail": "The bundle is damaged."})
     assert "The bundle is damaged." in caplog.text
+
+
+def test_health_fails_while_a_feed_is_damaged(client, home):
+    feed = home / "qr" / "lists" / f"private{SUFFIX}"
+    feed.parent.mkdir(parents=True)
+    feed.write_bytes(b"damaged")
+    answer = client.get("/healthz")
+    assert answer.status_code == 503
+    assert "feeds list" in answer.text
+    assert "private" not in answer.text
+    feed.unlink()
+    assert client.get("/healthz").status_code == 200
 
 
 def test_overload_is_refused_while_health_and_links_are_answered(client, tmp_path):

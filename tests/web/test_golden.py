@@ -10,7 +10,7 @@ from PIL import Image
 from tests.web.golden import golden_set
 from tests.web.hosting import POSTER
 from tests.web.using import SAFE_LINK
-from vedette.cli.text import printable
+from vedette.core.text import printable
 from vedette.qr.checker import Checker
 from vedette.qr.judging.sighting import Sighting
 from vedette.qr.reading.surroundings import surroundings

@@ -4,8 +4,8 @@ from typing import Any
 
 from scene import Message, Scene
 
-from vedette.cli.text import printable, shortened
 from vedette.core.report import Level, Reason
+from vedette.core.text import printable, shortened
 from vedette.qr.judging.case import Case
 from vedette.qr.judging.secrets import has_secret, mask_secrets
 from vedette.qr.judging.verdict import Label, Verdict

@@ -1,6 +1,5 @@
 """From the codes and lines of text that the browser read to sightings."""
 
-import math
 from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +8,8 @@ from typing import Any
 from vedette.core.report import Reason
 from vedette.qr.judging.sighting import MAX_TEXT_CHARACTERS, Outline, Sighting, lying_on_another
 from vedette.qr.reading.found import Code, Part
+from vedette.qr.reading.nearness import Neighbourhood
 from vedette.qr.reading.sequence import join_parts
-
-_MAX_DISTANCE_RATIO = 2.0
-"""A line belongs to its nearest code, and to any other that is at most this much further."""
 
 _UNREAD = Reason(
     "qr.code_unreadable",
@@ -57,12 +54,14 @@ def read_scene(request: Mapping[str, Any]) -> Scene:
     found = request["codes"]
     codes = [Code(code["payload"], code["corners"], _part(code.get("part"))) for code in found]
     on_another = lying_on_another([(code.payload, code.corners) for code in codes])
-    texts = _texts(request["lines"], [code.corners for code in codes])
+    lines = ((line["text"], line["corners"]) for line in request["lines"])
+    texts = Neighbourhood([code.corners for code in codes]).texts(lines)
     messages = []
     for number, joined in enumerate(join_parts(codes), start=1):
         first = joined.members[0]
         around = b64decode(found[first].get("surroundings", ""))
-        sighting = Sighting(joined.payload, texts[first], around, on_another[first])
+        text = texts[first][:MAX_TEXT_CHARACTERS]
+        sighting = Sighting(joined.payload, text, around, on_another[first])
         outlines = [codes[member].corners for member in joined.members]
         messages.append(Message(sighting, outlines, number, joined.missing))
     gaps = [_UNREAD] if request["unread"] else []
@@ -75,22 +74,3 @@ def _part(part: Mapping[str, Any] | None) -> Part | None:
     if part is None:
         return None
     return Part(part["index"], part["count"], part["parity"], b64decode(part["content"]))
-
-
-def _texts(lines: Sequence[Mapping[str, Any]], codes: Sequence[Outline]) -> list[str]:
-    """The lines that belong to each code."""
-    texts: list[list[str]] = [[] for _ in codes]
-    for line in lines:
-        box = line["corners"]
-        distances = [_distance(box, code) for code in codes]
-        reach = _MAX_DISTANCE_RATIO * min(distances) + math.dist(box[0], box[3])
-        for text, distance in zip(texts, distances, strict=True):
-            if distance <= reach:
-                text.append(line["text"])
-    return ["\n".join(text)[:MAX_TEXT_CHARACTERS] for text in texts]
-
-
-def _distance(first: Outline, second: Outline) -> float:
-    """The gap between the upright boxes around two outlines."""
-    axes = zip(zip(*first, strict=True), zip(*second, strict=True), strict=True)
-    return math.hypot(*(max(min(a) - max(b), min(b) - max(a), 0) for a, b in axes))

@@ -28,7 +28,7 @@ def render(
     body = "".join(_set(result, *pair) for result, pair in zip(results, sets, strict=True))
     if training := plots.training_plots(_curves(detector, model)):
         body += f"<h2>Training</h2>{_plots(training)}"
-    head = opening(f"{detector} evaluation", *_STYLES)
+    head = opening(f"Evaluation of {detector}", *_STYLES)
     return f"{head}<h1>Evaluation of vedette {detector}</h1><p>{_text(method)}</p>{body}{CLOSING}"
 
 

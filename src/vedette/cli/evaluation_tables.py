@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vedette.core.report import Level
+from vedette.core.text import counted
 from vedette.training.evaluation.bootstrap import Figure
 from vedette.training.evaluation.measuring import Comparison, Evaluation
 from vedette.training.evaluation.ranking import FALSE_ALARM_RATES
@@ -50,7 +51,7 @@ def summary(result: Evaluation) -> str:
     """What the set holds."""
     counts = ((result.negatives, result.words.negative), (result.positives, result.words.positive))
     classes = " and ".join(f"{count:,} {word}" for count, word in counts if count)
-    return f"{classes}, in {result.groups:,} group{'s' * (result.groups != 1)}"
+    return f"{classes}, in {counted(result.groups, 'group')}"
 
 
 def tables(result: Evaluation, max_slices: int | None = None) -> Iterator[Table]:

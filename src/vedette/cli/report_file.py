@@ -1,13 +1,17 @@
 """What all HTML reports share: a file that is safe to replace, and a page that loads nothing."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
-from typing import TextIO
+from typing import ClassVar, Self
 
+from vedette.cli import markup
 from vedette.core.errors import VedetteError
+from vedette.core.outputs import cannot_write
 
 CLOSING = "</main></body></html>\n"
-STOPPED_EARLY = " The scan was stopped early, so some inputs are missing."
+_STOPPED_EARLY = " The scan was stopped early, so some inputs are missing."
 _MARK = "<!doctype html>\n<!-- Vedette report -->"
 
 
@@ -24,29 +28,49 @@ def check_target(path: Path) -> None:
                         f"{path} exists and is not a Vedette report; choose another name."
                     )
     except OSError as error:
-        raise _cannot_write(path, error) from error
+        raise cannot_write(path, error) from error
 
 
-def open_target(path: Path) -> TextIO:
-    """The file, emptied for a new report, if `check_target` allows it."""
-    check_target(path)
-    try:
-        return path.open("w", encoding="utf-8")
-    except OSError as error:
-        raise _cannot_write(path, error) from error
+class ReportPage(ABC):
+    """Collects a scan's reports, and writes the page when it closes."""
 
+    title: ClassVar[str]
+    sheets: ClassVar[tuple[str, ...]]
 
-def _cannot_write(path: Path, error: OSError) -> VedetteError:
-    return VedetteError(f"Cannot write {path}: {error.strerror}.")
+    def __init__(self, path: Path) -> None:
+        check_target(path)
+        try:
+            self._file = path.open("w", encoding="utf-8")
+        except OSError as error:
+            raise cannot_write(path, error) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        summary = markup.text(self.summary()) + (_STOPPED_EARLY if error else "")
+        with self._file as file:
+            file.write(f"{opening(self.title, *self.sheets)}<h1>{self.title}</h1><p>{summary}</p>")
+            file.writelines(self.content())
+            file.write(CLOSING)
+
+    @abstractmethod
+    def summary(self) -> str:
+        """The sentences under the title."""
+
+    @abstractmethod
+    def content(self) -> Iterable[str]:
+        """The markup below them, with what needs attention first."""
 
 
 def opening(title: str, *sheets: str) -> str:
-    """A page up to its content. `sheets` are the paths of its style sheets in this package."""
-    style = "".join(files(__package__).joinpath(sheet).read_text("utf-8") for sheet in sheets)
+    """A page up to its content. `sheets`, in this package, add to the style of all pages."""
+    folder = files(__package__)
+    style = "".join(folder.joinpath(sheet).read_text("utf-8") for sheet in ("page.css", *sheets))
     return (
         f'{_MARK}\n<html lang="en"><head><meta charset="utf-8">'
         '<meta http-equiv="Content-Security-Policy" '
         "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">"
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>Vedette {title}</title><style>{style}</style></head><body><main>"
+        f"<title>{title} - Vedette</title><style>{style}</style></head><body><main>"
     )

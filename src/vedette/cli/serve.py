@@ -11,11 +11,12 @@ from typer import Option
 
 from vedette.cli import options
 from vedette.core.extras import needs_extra
-from vedette.core.limits import DEFAULT_LIMITS
+from vedette.core.limits import Limits
 
 
+@options.with_limits()
 def serve(
-    context: typer.Context,
+    limits: Limits,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8000,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but loopback needs VEDETTE_TOKEN.")
@@ -32,17 +33,8 @@ def serve(
         list[Path] | None,
         Option("--model", metavar="DIR", help="Use this bundle for its detector. Repeatable."),
     ] = None,
-    no_cache: Annotated[
-        bool, Option("--no-cache", help="Neither read nor write the private cache.")
-    ] = False,
+    no_cache: options.NoCache = False,
     passwords: options.Passwords = None,
-    max_bytes: options.MaxBytes = DEFAULT_LIMITS.max_bytes,
-    max_pixels: options.MaxPixels = DEFAULT_LIMITS.max_pixels,
-    max_pages: options.MaxPages = DEFAULT_LIMITS.max_pages,
-    max_frames: options.MaxFrames = DEFAULT_LIMITS.max_frames,
-    max_depth: options.MaxDepth = DEFAULT_LIMITS.max_depth,
-    max_expanded_bytes: options.MaxExpandedBytes = DEFAULT_LIMITS.max_expanded_bytes,
-    max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
 ) -> None:
     """Serve the HTTP API and its web page.
 
@@ -56,9 +48,7 @@ def serve(
         from vedette.server.running import open_server
         from vedette.server.settings import Scanning, Settings, by_detector
 
-    scanning = Scanning(
-        options.limits(context), by_detector(models or []), tuple(passwords or ()), not no_cache
-    )
+    scanning = Scanning(limits, by_detector(models or []), tuple(passwords or ()), not no_cache)
     token = os.environ.get("VEDETTE_TOKEN", "").strip() or None
     names = tuple(allow_host or ())
     settings = Settings(host, port, token, names, workers or usable_cores(), queue, scanning)
@@ -67,7 +57,7 @@ def serve(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(0))
     with open_server(settings) as server:
-        typer.echo(f"Vedette is ready at {server.address} (Ctrl+C stops it).", err=True)
+        typer.echo(f"Vedette is ready at {server.address} (Ctrl-C stops it).", err=True)
         if server.exposed:
             typer.echo("It speaks plain HTTP: give other devices a TLS proxy to reach.", err=True)
         server.run()

@@ -2,20 +2,15 @@
 
 import re
 
+from vedette.core.text import printable, shortened
+
+__all__ = ["cell", "defang", "printable", "shortened", "shown_name"]
+
 _SCHEME = re.compile(r"\b(?:(h)ttp(?=s?:)|(\w+):(?=//)|(javascript|vbscript|data):(?=\S))", re.I)
 _DOT_IN_NAME = re.compile(r"(?<=[\w-])[.\u3002\uff0e\uff61](?=[^\W\d_]{2}|[a-z]\.[a-z]{2})")
 _IPV4 = re.compile(r"\b(\d{1,3}\.\d{1,3}\.\d{1,3})\.(\d{1,3})\b")
 _LINK_IN_NAME = re.compile(r"(?:\b\w{1,30}://|\bwww\.)\S+", re.IGNORECASE)
 _FORMULA_STARTS = ("=", "+", "-", "@")
-
-
-def printable(text: str, *, keep_lines: bool = False) -> str:
-    """Spell out control characters, direction marks and whatever else would act instead of show."""
-    if text.isprintable():
-        return text
-    return "".join(
-        c if c.isprintable() or (keep_lines and c == "\n") else ascii(c)[1:-1] for c in text
-    )
 
 
 def defang(text: str) -> str:
@@ -27,11 +22,6 @@ def defang(text: str) -> str:
 def shown_name(text: str) -> str:
     """A file name or a sentence with one. Senders name attachments, and may name one as a link."""
     return _LINK_IN_NAME.sub(lambda link: defang(link[0]), printable(text))
-
-
-def shortened(text: str, limit: int) -> str:
-    """At most `limit` characters, with a mark where more was cut off."""
-    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def cell(text: str) -> str:

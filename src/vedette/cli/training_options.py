@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-Out = Annotated[Path, Option(metavar="DIR", help="Where the bundle goes.")]
+Out = Annotated[Path, Option("--out", "-o", metavar="DIR", help="Where the bundle goes.")]
 Preset = Annotated[
     Literal["default", "paper"], Option(help="What ships, or the method as published.")
 ]

@@ -27,6 +27,13 @@ def is_litter(path: str) -> bool:
     return not _LITTER.isdisjoint(parts) or parts[-1].startswith(_LITTER_STARTS)
 
 
+def check_method(method: int) -> None:
+    """Refuse bzip2 and LZMA, which the library inflates without a bound on the output."""
+    if method not in (ZIP_STORED, ZIP_DEFLATED):
+        message = "The file is packed by a rare method; unpack it and scan it again."
+        raise InputError("input.unsupported", message)
+
+
 class Allowance:
     """The bytes that one input may still unpack to. Archives inside it share one."""
 
@@ -79,10 +86,8 @@ class Archive:
 
     def read(self, member: ZipInfo, passwords: Sequence[str] = ()) -> bytes:
         """One member, whole. If no password opens it, the error's code is `input.encrypted`."""
-        # The library inflates bzip2 and LZMA without a bound on the output.
-        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) and not _is_aes(member):
-            message = "The file is packed by a rare method; unpack it and scan it again."
-            raise InputError("input.unsupported", message)
+        if not _is_aes(member):
+            check_method(member.compress_type)
         self._allowance.spend(member.file_size)
         if not member.flag_bits & _ENCRYPTED:
             try:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vedette.core.errors import BundleError
+from vedette.core.outputs import make_folder
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -64,7 +65,7 @@ def write_bundle(
     detector: str, folder: Path, files: Mapping[str, bytes], settings: Mapping[str, Any]
 ) -> Bundle:
     """Write `files`, then a manifest that holds their hashes and `settings`."""
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for name, content in files.items():
         (folder / name).write_bytes(content)
     manifest = {

@@ -44,6 +44,14 @@ def open_source(path: str) -> BufferedReader:
     return open(0, "rb", closefd=False) if path == "-" else _open(path)
 
 
+def is_pipe(path: str) -> bool:
+    """Whether it is standard input or a named pipe, which may never end."""
+    try:
+        return path == "-" or Path(path).is_fifo()
+    except OSError:
+        return False
+
+
 def _open(path: StrPath) -> BufferedReader:
     try:
         return open(path, "rb")  # noqa: PTH123 - a Path costs as much as a small file

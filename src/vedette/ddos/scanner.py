@@ -8,7 +8,7 @@ from threading import Event
 from typing import BinaryIO
 
 from vedette.core.errors import InputError
-from vedette.core.inputs import Input, StrPath, cannot_read, open_source
+from vedette.core.inputs import Input, StrPath, cannot_read, open_source, walk
 from vedette.core.report import Reason
 from vedette.ddos.examination import Examination, OnIncident
 from vedette.ddos.model import Models
@@ -62,6 +62,12 @@ class Scanner:
             cause = error if isinstance(error, InputError) else cannot_read(error)
             return unreadable_report(name, Reason(cause.code, cause.message))
         return exam.report(name)
+
+    def scan_many(
+        self, *paths: StrPath, flows: bool = False, sampling_rate: int = 1
+    ) -> Iterator[ScanReport]:
+        """A report for each file, and each file below a folder."""
+        return (self.scan(found, flows=flows, sampling_rate=sampling_rate) for found in walk(paths))
 
     def _examine(
         self, stream: BinaryIO, exam: Examination, flows: bool, rate: int, stop: Event | None

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from vedette.core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from vedette.core.inputs import StrPath
+    from vedette.core.limits import Limits
     from vedette.essay.results import Details, Passage, ScanReport
     from vedette.essay.scanner import Scanner
 
-__all__ = ["Details", "Passage", "ScanReport", "Scanner", "check", "scan", "scan_many"]
+__all__ = ["Details", "Limits", "Passage", "ScanReport", "Scanner", "check", "scan", "scan_many"]
 
-_HOMES = {"Scanner": "scanner", **dict.fromkeys(("Details", "Passage", "ScanReport"), "results")}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+_HOMES = {
+    "Limits": "vedette.core.limits",
+    "Scanner": ".scanner",
+    **dict.fromkeys(("Details", "Passage", "ScanReport"), ".results"),
+}
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def check(text: str) -> ScanReport:

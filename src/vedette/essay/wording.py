@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from vedette.core.report import Level, Reason, Status
+from vedette.core.text import counted
 from vedette.essay.cleaning.characters import Normalised
 from vedette.essay.cleaning.draft import Kind, LeftOut
 from vedette.essay.results import (
@@ -38,11 +39,6 @@ _PLURALS = {
     Kind.TABLE: "tables",
     Kind.CODE: "code",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    """ "1 word" or "1,200 words"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(rate: float) -> str:

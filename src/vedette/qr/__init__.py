@@ -7,8 +7,9 @@ The functions share one set of the shipped models. For other settings, make a `S
 from __future__ import annotations
 
 from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from vedette.core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
@@ -42,20 +43,15 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Checker": "qr.checker",
-    "Label": "qr.judging.verdict",
-    "Limits": "core.limits",
-    "Scanner": "qr.scanner",
-    "Signals": "qr.judging.signals",
-    "mask_secrets": "qr.judging.secrets",
-    **dict.fromkeys(("Code", "DecodeReport", "Decoded", "Details", "ScanReport"), "qr.results"),
+    "Checker": ".checker",
+    "Label": ".judging.verdict",
+    "Limits": "vedette.core.limits",
+    "Scanner": ".scanner",
+    "Signals": ".judging.signals",
+    "mask_secrets": ".judging.secrets",
+    **dict.fromkeys(("Code", "DecodeReport", "Decoded", "Details", "ScanReport"), ".results"),
 }
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"vedette.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def scan(source: StrPath | bytes) -> ScanReport:
@@ -65,11 +61,7 @@ def scan(source: StrPath | bytes) -> ScanReport:
 
 def scan_many(*paths: StrPath) -> Iterator[ScanReport]:
     """A report for each file, each file below a folder and each message of a mailbox."""
-    from vedette.core.inputs import walk
-    from vedette.core.limits import DEFAULT_LIMITS
-    from vedette.qr.sources import inputs_of
-
-    return map(_scanner().scan, inputs_of(walk(paths), DEFAULT_LIMITS.max_bytes))
+    return _scanner().scan_many(*paths)
 
 
 def decode(source: StrPath | bytes) -> DecodeReport:

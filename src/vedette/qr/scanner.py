@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vedette.core.bundle import open_bundle
 from vedette.core.errors import InputError
-from vedette.core.inputs import Input, StrPath, read_file
+from vedette.core.inputs import Input, StrPath, read_file, walk
 from vedette.core.limits import DEFAULT_LIMITS, Limits
 from vedette.core.report import Reason
 from vedette.qr import remembered
@@ -24,6 +24,7 @@ from vedette.qr.results import (
     scan_report,
     unreadable_report,
 )
+from vedette.qr.sources import inputs_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -123,6 +124,10 @@ class Scanner:
             for verdict, seen in zip(verdicts, sightings, strict=True)
         ]
         return scan_report(name, codes, gaps, sha256)
+
+    def scan_many(self, *paths: StrPath) -> Iterator[ScanReport]:
+        """A report for each file, each file below a folder and each message of a mailbox."""
+        return map(self.scan, inputs_of(walk(paths), self._limits.max_bytes))
 
     def decode(self, source: Source) -> DecodeReport:
         """Find every code, with no OCR and no judgement."""

@@ -1,5 +1,6 @@
 """The routes."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -15,6 +16,8 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartParser
 
 from vedette import __version__
+from vedette.qr.reputation.home import StoreError
+from vedette.qr.reputation.local import local_lists
 from vedette.server.access import Access
 from vedette.server.detectors import DETECTORS
 from vedette.server.gate import Gate, refusal
@@ -111,12 +114,18 @@ def _add_monitoring(app: FastAPI, service: Service, protected: list[Any]) -> Non
         "/healthz",
         operation_id="health",
         summary="Say whether the server is ready",
-        response_description="The models are loaded.",
+        response_description="The models are loaded, and the feeds and lists can be read.",
         responses=refusals(403, 503),
     )
     async def health() -> Health:
         if not all(lane.crew.ready for lane in service.lanes.values()):
             raise HTTPException(503, "The workers are starting.", {"Retry-After": "1"})
+        try:
+            await asyncio.to_thread(local_lists)
+        except StoreError:
+            # Anyone may ask here, and the error names the user's files.
+            message = "A feed or list cannot be read; `vedette qr feeds list` names it."
+            raise HTTPException(503, message) from None
         return Health(status="ok", version=__version__)
 
     @app.get(

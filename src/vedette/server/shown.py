@@ -3,6 +3,7 @@
 from typing import Any
 
 from vedette.core.report import Report
+from vedette.core.text import printable
 
 Shown = dict[str, Any]
 
@@ -15,7 +16,7 @@ def shown_report(report: Report[Any]) -> Shown:
 
 def shown_text(text: str) -> str:
     """With direction marks and invisible characters spelt out. Line breaks stay."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return printable(text, keep_lines=True)
 
 
 def _shown(value: Any) -> Any:

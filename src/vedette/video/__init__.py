@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from vedette.core.lazy import lazy_names
+
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from vedette.core.inputs import StrPath
     from vedette.video.detection.zones import Zone
@@ -26,21 +27,17 @@ __all__ = [
     "Settings",
     "learn",
     "scan",
+    "scan_many",
     "zone",
 ]
 
 _HOMES = {
-    "Lesson": "lessons",
-    "Scanner": "scanner",
-    **dict.fromkeys(("Settings", "zone"), "settings"),
-    **dict.fromkeys(("Details", "Interval", "News", "ScanReport"), "results"),
+    "Lesson": ".lessons",
+    "Scanner": ".scanner",
+    **dict.fromkeys(("Settings", "zone"), ".settings"),
+    **dict.fromkeys(("Details", "Interval", "News", "ScanReport"), ".results"),
 }
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def scan(
@@ -55,6 +52,16 @@ def scan(
     from vedette.video.settings import Settings
 
     return Scanner(model).scan(source, Settings(frames=frames))
+
+
+def scan_many(
+    *paths: StrPath, model: StrPath | None = None, frames: bool = False
+) -> Iterator[ScanReport]:
+    """A report for each video, and each video or folder of frames below a folder."""
+    from vedette.video.scanner import Scanner
+    from vedette.video.settings import Settings
+
+    return Scanner(model).scan_many(*paths, settings=Settings(frames=frames))
 
 
 def learn(

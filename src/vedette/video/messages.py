@@ -12,7 +12,7 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from vedette.core.errors import VedetteError
-from vedette.video import wording
+from vedette.core.text import counted
 
 DEFAULT_TOPIC = "vedette/video"
 MAX_WAITING = 1000
@@ -79,7 +79,7 @@ class Courier:
             owed = self._owed
             self._thread.join(_TIMEOUT_SECONDS)
         if self._owed:
-            self._warn(f"{self._receiver} did not get {wording.counted(self._owed, 'message')}.")
+            self._warn(f"{self._receiver} did not get {counted(self._owed, 'message')}.")
 
     def _work(self) -> None:
         while True:

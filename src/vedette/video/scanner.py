@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event
 
+from vedette.core.archives import is_litter
 from vedette.core.bundle import open_bundle
 from vedette.core.errors import InputError
-from vedette.core.inputs import Input, StrPath
+from vedette.core.inputs import Input, StrPath, walk
 from vedette.core.report import Reason
 from vedette.video.detection.camera import Camera
 from vedette.video.detection.learning import MIN_SECONDS, learn
@@ -16,6 +17,7 @@ from vedette.video.detection.watcher import COOL_DOWN_SECONDS, Scorer, Watcher
 from vedette.video.detection.zones import Zone
 from vedette.video.examination import Examination, OnNews
 from vedette.video.lessons import paced, stored_zones, until, warnings
+from vedette.video.reading.folders import is_picture
 from vedette.video.reading.frames import Footage, Frame
 from vedette.video.reading.sources import name_of, open_footage
 from vedette.video.results import DETECTOR, News, ScanReport, unreadable_report
@@ -89,6 +91,12 @@ class Scanner:
         if not report.details.frames and not stopped():
             return unreadable_report(name, _NO_FRAMES)
         return report
+
+    def scan_many(self, *paths: StrPath, settings: Settings = _DEFAULTS) -> Iterator[ScanReport]:
+        """A report for each video, and each video or folder of frames below a folder."""
+        for found in walk(paths, is_picture):
+            if isinstance(found, Input) or not is_litter(Path(found).name):
+                yield self.scan(found, settings)
 
     def _watcher(self, camera: Camera, settings: Settings) -> Watcher:
         cool_down = settings.cool_down_seconds

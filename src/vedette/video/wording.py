@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from vedette.core.report import SCHEMA, Level, Status
+from vedette.core.text import counted
 from vedette.video.results import DETECTOR, Interval, News, ScanReport
 
 _HEADLINES = {
@@ -24,11 +25,6 @@ def clock(seconds: float) -> str:
     hours, minutes = divmod(minutes, 60)
     lead = f"{hours}:{minutes:02}" if hours else str(minutes)
     return f"{lead}:{tenths / 10:04.1f}"
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 event" or "1,200 frames"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def verdict(report: ScanReport) -> str:

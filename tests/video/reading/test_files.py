@@ -179,7 +179,8 @@ def test_a_file_cannot_have_another_file_or_a_host_opened(tmp_path, monkeypatch,
 def test_what_is_no_video_is_refused_with_its_cause(tmp_path):
     unindexed = record(tmp_path / "a.mp4", FRAMES).read_bytes()
     Image.fromarray(FRAMES[0].pixels).save(tmp_path / "a.png")
-    assert refusal(b"") == refusal(unindexed[:3000]) == "video.not_video"
+    assert refusal(b"") == "input.empty"
+    assert refusal(unindexed[:3000]) == "video.not_video"
     assert refusal(tmp_path / "a.png") == "video.not_video"
     assert refusal(tmp_path / "none.mp4") == "input.not_found"
     assert refusal("https://camera.example/a.mp4") == "video.unknown_address"

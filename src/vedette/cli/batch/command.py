@@ -4,24 +4,25 @@ import inspect
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn, Protocol
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from vedette.cli import options
+from vedette.cli.options import Command
 
 if TYPE_CHECKING:
     from threading import Event
 
-    from vedette.bulk.job import Job, Source
+    from vedette.bulk.job import Illustrated, Job, Source
     from vedette.core.report import Report
 
 Show = Callable[[Any], object]
 OpenShow = Callable[[], Show | AbstractContextManager[Show]]
-Watch = Callable[["Source", "Event"], "Report[Any]"]
+Watch = Callable[["Source", "Event"], "Report[Any] | Illustrated[Any]"]
 
 
 class Collector(Protocol):
@@ -72,18 +73,15 @@ class Batch:
         raise typer.Exit(run(self, job, terminal, form, collectors, watch))
 
 
-def batch_command(command: Callable[..., None]) -> Callable[..., None]:
+def batch_command(command: Command, path_help: str | None = None) -> Command:
     """Give a command the fields of `Batch` as arguments, in place of its parameter `batch`."""
-    shared = inspect.signature(Batch).parameters
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "batch"]
-    paths, json, *rest = shared.values()
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (paths, json, *own, *rest)]
+    paths, json, *rest = inspect.signature(Batch).parameters.values()
+    if path_help:
+        argument = Argument(metavar="PATH", help=path_help, show_default=False)
+        paths = paths.replace(annotation=Annotated[list[str], argument])
+    return options.expanded(command, "batch", Batch, before=(paths, json), after=rest)
 
-    @wraps(command)
-    def with_batch(**given: Any) -> None:
-        batch = Batch(**{name: given.pop(name) for name in shared})
-        command(batch=batch, **given)
 
-    vars(with_batch)["__signature__"] = inspect.Signature(parameters)
-    with_batch.__annotations__ = {p.name: p.annotation for p in parameters}
-    return with_batch
+def batch_command_over(path_help: str) -> Callable[[Command], Command]:
+    """`batch_command`, for a command that takes other paths than most."""
+    return partial(batch_command, path_help=path_help)

@@ -3,12 +3,14 @@
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 import typer
 
 from vedette.cli.progress import tell
 from vedette.core.errors import InputError
 from vedette.core.inputs import cannot_read, open_source
+from vedette.core.outputs import cannot_write
 from vedette.ddos.flows.export import FlowExport, write_tables
 
 _ENDINGS = (".csv", ".parquet")
@@ -27,7 +29,7 @@ def export(capture: str, out: Path | None) -> int:
             return 1
         if out and out.exists() and capture != "-" and out.samefile(capture):
             raise typer.BadParameter("--out names the capture itself.")
-        sink = stack.enter_context(out.open("wb")) if out else sys.stdout.buffer
+        sink = stack.enter_context(_create(out)) if out else sys.stdout.buffer
         rows = write_tables(flows, sink, parquet=bool(out and out.suffix.lower() == ".parquet"))
     tell(f"Flows: {rows:,}")
     if early := flows.ended_early():
@@ -35,3 +37,10 @@ def export(capture: str, out: Path | None) -> int:
     for gap in flows.gaps():
         tell(f"Incomplete: {gap.message}")
     return int(bool(flows.gaps()))
+
+
+def _create(out: Path) -> BinaryIO:
+    try:
+        return out.open("wb")
+    except OSError as error:
+        raise cannot_write(out, error) from error

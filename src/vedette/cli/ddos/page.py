@@ -1,58 +1,60 @@
 """The HTML report: one file that loads nothing, runs nothing and links nowhere."""
 
+from collections.abc import Iterable
 from html import escape
+from itertools import chain
 from pathlib import Path
-from typing import Self
 
-from vedette.cli.report_file import CLOSING, STOPPED_EARLY, open_target, opening
-from vedette.cli.text import printable, shown_name
+from vedette.cli import markup
+from vedette.cli.report_file import ReportPage
+from vedette.cli.text import shown_name
 from vedette.core.report import Level
+from vedette.core.text import counted
 from vedette.ddos.incidents import wording
-from vedette.ddos.incidents.chart import Chart, chart
+from vedette.ddos.incidents.chart import chart
 from vedette.ddos.results import Incident, ScanReport
 
 
-class Page:
-    """Collects reports, and writes them out worst first when it closes."""
+class Page(ReportPage):
+    """A card for each input, with its incidents."""
+
+    title = "DDoS report"
+    sheets = ("cards.css", "ddos/page.css")
 
     def __init__(self, path: Path) -> None:
-        self._file = open_target(path)
+        super().__init__(path)
         self._cards: dict[Level, list[str]] = {level: [] for level in reversed(Level)}
         self._incidents = 0
-
-    def __enter__(self) -> Self:
-        return self
 
     def add(self, report: ScanReport) -> None:
         """Put one input on the page."""
         self._incidents += len(report.details.incidents)
-        self._cards[report.level].append(
-            f'<article class="{report.level}"><h2><b>{wording.verdict(report)}</b> '
-            f"{escape(shown_name(report.input))} <small>{wording.extent(report)}</small></h2>"
-            f"{_items(wording.remarks(report))}"
-            f"{''.join(map(_section, report.details.incidents))}</article>\n"
+        card = markup.card(
+            wording.verdict(report),
+            report.level,
+            shown_name(report.input),
+            wording.extent(report),
+            markup.items(wording.remarks(report)),
+            *map(_section, report.details.incidents),
+        )
+        self._cards[report.level].append(card)
+
+    def summary(self) -> str:
+        inputs = sum(map(len, self._cards.values()))
+        return (
+            f"{counted(inputs, 'input')}, with {counted(self._incidents, 'incident')}. "
+            "Rules are suggestions; none was applied."
         )
 
-    def __exit__(self, error: object, *_: object) -> None:
-        cards = [card for level in self._cards.values() for card in level]
-        stopped = STOPPED_EARLY if error else ""
-        with self._file as file:
-            file.write(opening("DDoS report", "ddos/page.css"))
-            file.write(
-                f"<h1>DDoS report</h1><p>Inputs: {len(cards):,}. Incidents: {self._incidents:,}. "
-                f"Rules are suggestions; none was applied.{stopped}</p>"
-                f"{''.join(cards)}{CLOSING}"
-            )
-
-
-def _items(sentences: list[str] | tuple[str, ...]) -> str:
-    items = "".join(f"<li>{escape(printable(sentence))}</li>" for sentence in sentences)
-    return f"<ul>{items}</ul>" if items else ""
+    def content(self) -> Iterable[str]:
+        return chain(*self._cards.values())
 
 
 def _section(incident: Incident) -> str:
-    facts = "".join(f"<dt>{k}</dt><dd>{escape(v)}</dd>" for k, v in wording.facts(incident).items())
-    rule = ""
+    figure = rule = ""
+    if drawn := chart(incident.timeline):
+        outline = f'<path d="{drawn.outline}"/>'
+        figure = markup.chart(drawn.caption, drawn.width, drawn.start, drawn.end, outline)
     if incident.rule:
         rule = (
             f"<h4>Suggested rule</h4><p>{escape(incident.rule.note)}</p>"
@@ -60,18 +62,7 @@ def _section(incident: Incident) -> str:
             f'<pre aria-label="FlowSpec">{escape(incident.rule.flowspec)}</pre>'
         )
     return (
-        f"<section><h3>{escape(wording.headline(incident))}</h3>"
-        f"{_figure(chart(incident.timeline))}"
-        f"<dl>{facts}</dl><h4>Evidence</h4>{_items(incident.evidence)}{rule}</section>"
-    )
-
-
-def _figure(drawn: Chart | None) -> str:
-    if not drawn:
-        return ""
-    return (
-        f'<figure><figcaption>{drawn.caption}</figcaption><svg role="img" '
-        f'aria-label="{drawn.caption}" viewBox="0 0 {drawn.width} 100" preserveAspectRatio="none">'
-        f'<path d="{drawn.outline}"/></svg>'
-        f"<div><span>{drawn.start}</span><span>{drawn.end}</span></div></figure>"
+        f"<section><h3>{escape(wording.headline(incident))}</h3>{figure}"
+        f"{markup.facts(wording.facts(incident))}"
+        f"<h4>Evidence</h4>{markup.items(incident.evidence)}{rule}</section>"
     )

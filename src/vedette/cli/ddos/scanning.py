@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,6 +12,7 @@ import typer
 
 from vedette.bulk.job import Job, Source
 from vedette.cli.batch import Batch
+from vedette.core.inputs import is_pipe
 from vedette.core.report import Reason
 from vedette.ddos.examination import OnIncident
 from vedette.ddos.incidents.wording import verdict
@@ -29,6 +29,7 @@ class DdosJob(Job[Details]):
     """Captures can be larger than memory, so each is streamed from its path."""
 
     detector = DETECTOR
+    headlines = ("ATTACK", "LOW RATE", "UNREADABLE", "INCOMPLETE", "UNKNOWN", "NO ATTACK")
 
     flows: bool
     sampling_rate: int
@@ -57,9 +58,7 @@ class DdosJob(Job[Details]):
         return unreadable_report(name, cause)
 
     def is_live(self, path: str) -> bool:
-        with suppress(OSError):
-            return path == "-" or Path(path).is_fifo()
-        return False
+        return is_pipe(path)
 
     def headline(self, report: ScanReport) -> str:
         return verdict(report)

@@ -1,23 +1,18 @@
 """Reports for people, in the terminal."""
 
 import numpy as np
-from rich.console import Console
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from vedette.cli.text import printable, shown_name
+from vedette.cli.colours import BADGES
+from vedette.cli.screen import Screen
+from vedette.cli.text import shown_name
 from vedette.core.report import Level
 from vedette.ddos.detection.judge import ALARM
 from vedette.ddos.incidents import wording
 from vedette.ddos.results import Incident, ScanReport, Timeline
 
-_STYLES = {
-    Level.ALERT: "bold white on red",
-    Level.REVIEW: "bold black on yellow",
-    Level.INCONCLUSIVE: "bold white on blue",
-    Level.CLEAR: "bold white on green",
-}
 _BARS, _PLAIN_BARS = " ▁▂▃▄▅▆▇█", " ._-=+*%#"
 _MOST_BARS, _MARGIN = 60, 14
 _IN_FULL = 10
@@ -27,27 +22,24 @@ class Terminal:
     """Writes to standard output."""
 
     def __init__(self) -> None:
-        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._screen = Screen()
 
     def alert(self, incident: Incident) -> None:
         """One line, as an attack begins."""
         when = "" if incident.start is None else f"{wording.moment(incident.start)}  "
         peak = wording.facts(incident).get("Peak")
         line = f" {when}{wording.headline(incident)}{f': {peak} so far' if peak else ''}"
-        self._console.print(Text.assemble((" BEGINS ", _STYLES[Level.ALERT]), line), soft_wrap=True)
+        self._screen.print(Text.assemble((" BEGINS ", BADGES[Level.ALERT]), line), soft_wrap=True)
 
     def show(self, report: ScanReport) -> None:
         """The verdict, and then each incident."""
-        word = Text(f" {wording.verdict(report)} ", _STYLES[report.level])
-        extent = (f"  {wording.extent(report)}", "dim")
-        self._console.print(
-            Text.assemble(word, " ", shown_name(report.input), extent), soft_wrap=True
-        )
+        verdict, name = wording.verdict(report), shown_name(report.input)
+        self._screen.heading(verdict, report.level, name, wording.extent(report))
         for message in wording.remarks(report):
-            self._console.print(Padding(Text(printable(message)), (0, 0, 0, 2), expand=False))
+            self._screen.indented(message)
         if (scores := report.details.flow_scores) is not None:
             flagged = sum(score >= ALARM for score in scores if score)
-            self._console.print(
+            self._screen.print(
                 f"  Rows that score as an attack: {flagged:,}. --json lists the scores."
             )
         incidents = report.details.incidents
@@ -55,13 +47,13 @@ class Terminal:
         for incident in (i for i in incidents if id(i) in largest):
             self._incident(incident)
         if smaller := [i for i in incidents if id(i) not in largest]:
-            self._console.print("\n  Smaller ones, which --json and --html give in full:")
+            self._screen.print("\n  Smaller ones, which --json and --html give in full:")
         for incident in smaller:
             found = wording.facts(incident)
             parts = (wording.headline(incident), found.get("When"), found["Total"])
-            self._console.print("  " + "; ".join(filter(None, parts)), soft_wrap=True)
+            self._screen.print("  " + "; ".join(filter(None, parts)), soft_wrap=True)
         if incidents:
-            self._console.print()
+            self._screen.print()
 
     def _incident(self, incident: Incident) -> None:
         rows = wording.facts(incident)
@@ -73,23 +65,23 @@ class Terminal:
         table = Table.grid(Column(style="dim", width=8), Column(overflow="fold"), padding=(0, 2))
         for title, value in rows.items():
             table.add_row(title, Text(value))
-        self._console.print(Text(f"\n  {wording.headline(incident)}", "bold"))
-        self._console.print(Padding(table, (0, 0, 0, 2), expand=False))
+        self._screen.print(Text(f"\n  {wording.headline(incident)}", "bold"))
+        self._screen.print(Padding(table, (0, 0, 0, 2), expand=False))
         if incident.rule:
             # Never wrapped, so that they can be copied.
             for title, rule in (
                 ("nftables", incident.rule.nftables),
                 ("FlowSpec", incident.rule.flowspec),
             ):
-                self._console.print(f"  {title}", style="dim")
+                self._screen.print(f"  {title}", style="dim")
                 for line in rule.splitlines():
-                    self._console.print(f"    {line}", soft_wrap=True)
+                    self._screen.print(f"    {line}", soft_wrap=True)
 
     def _bars(self, timeline: Timeline) -> str:
         rates = np.array(timeline.packets_per_second)
-        each = -(-len(rates) // max(10, min(_MOST_BARS, self._console.width - _MARGIN)))
+        each = -(-len(rates) // max(10, min(_MOST_BARS, self._screen.width - _MARGIN)))
         means = np.array([rates[at : at + each].mean() for at in range(0, len(rates), each)])
-        marks = _PLAIN_BARS if self._console.options.ascii_only else _BARS
+        marks = _PLAIN_BARS if self._screen.options.ascii_only else _BARS
         heights = np.ceil(means / max(means.max(), 1e-9) * (len(marks) - 1)).astype(int)
         step, top = wording.span(each * timeline.step_seconds), wording.rate(means.max(), "pps")
         scale = f"{step} a bar, up to {top}"

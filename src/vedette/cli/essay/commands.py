@@ -8,7 +8,7 @@ from typer import Argument, Option
 from vedette.cli import options
 from vedette.cli.batch import Batch, batch_command
 from vedette.cli.essay.training import add_training
-from vedette.core.limits import DEFAULT_LIMITS, Limits
+from vedette.core.limits import Limits
 
 app = typer.Typer(
     no_args_is_help=True, help="Find essays that are worth a conversation about machine writing."
@@ -17,8 +17,10 @@ app = typer.Typer(
 
 @app.command()
 @batch_command
+@options.with_limits(max_bytes="Largest file.", max_pixels=None, max_frames=None)
 def scan(
     batch: Batch,
+    limits: Limits,
     csv: Annotated[bool, Option("--csv", help="Write the class table.")] = False,
     html: options.Html = None,
     column: Annotated[
@@ -26,11 +28,6 @@ def scan(
         Option(metavar="NAME", help="A table's column of essays, by its title or number."),
     ] = None,
     model: options.Model = None,
-    max_bytes: options.MaxBytes = DEFAULT_LIMITS.max_bytes,
-    max_pages: options.MaxPages = DEFAULT_LIMITS.max_pages,
-    max_depth: options.MaxDepth = DEFAULT_LIMITS.max_depth,
-    max_expanded_bytes: options.MaxExpandedBytes = DEFAULT_LIMITS.max_expanded_bytes,
-    max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
 ) -> None:
     """Judge essays in text, Markdown, DOCX, ODT and PDF files, in ZIPs, and in a CSV column.
 
@@ -38,16 +35,6 @@ def scan(
     """
     from vedette.cli.essay.scanning import EssayJob, run
 
-    try:
-        limits = Limits(
-            max_bytes=max_bytes,
-            max_pages=max_pages,
-            max_depth=max_depth,
-            max_expanded_bytes=max_expanded_bytes,
-            max_seconds=max_seconds,
-        )
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from error
     run(batch, EssayJob(limits, column, with_text=bool(html), model=model), csv=csv, html=html)
 
 

@@ -1,12 +1,15 @@
 """The printable report: the class table, then a page of its own for each essay with passages."""
 
+from collections.abc import Iterator
 from html import escape
+from itertools import chain
 from pathlib import Path
-from typing import Self
 
-from vedette.cli.report_file import CLOSING, STOPPED_EARLY, open_target, opening
-from vedette.cli.text import printable, shown_name
+from vedette.cli import markup
+from vedette.cli.report_file import ReportPage
+from vedette.cli.text import shown_name
 from vedette.core.report import Level
+from vedette.core.text import counted
 from vedette.essay import marking, wording
 from vedette.essay.results import FalseAlarms, ScanReport
 
@@ -17,18 +20,18 @@ _KEY = (
 )
 
 
-class Page:
-    """Collects reports, and writes them out, with what needs attention first, when it closes."""
+class Page(ReportPage):
+    """A row for each essay, and a sheet for each that is in doubt."""
+
+    title = "Essay report"
+    sheets = ("essay/page.css",)
 
     def __init__(self, path: Path) -> None:
-        self._file = open_target(path)
+        super().__init__(path)
         self._rows: dict[str, list[str]] = {word: [] for word in wording.ORDER}
         self._sheets: dict[str, list[str]] = {word: [] for word in wording.ORDER}
         self._false_alarms: FalseAlarms | None = None
         self._essays = self._judged = 0
-
-    def __enter__(self) -> Self:
-        return self
 
     def add(self, report: ScanReport, text: str = "") -> None:
         """Put one essay in the table and, given its text and a doubt, on a page."""
@@ -41,20 +44,16 @@ class Page:
             name = f'<a href="#essay-{self._essays}">{name}</a>'
         self._rows[word].append(_row(report, name))
 
-    def __exit__(self, error: object, *_: object) -> None:
+    def summary(self) -> str:
         tally = wording.tally(word for word, rows in self._rows.items() for _ in rows)
-        with self._file as file:
-            file.write(opening("essay report", "essay/page.css"))
-            file.write(
-                f"<h1>Essay report</h1><p>{wording.counted(self._essays, 'essay')}: {tally}."
-                f"{STOPPED_EARLY if error else ''}</p>{self._caution()}"
-                "<table><thead><tr><th>Essay</th><th>Result</th><th>Score</th><th>Words</th>"
-                "<th>Why</th></tr></thead><tbody>"
-            )
-            file.writelines(row for rows in self._rows.values() for row in rows)
-            file.write("</tbody></table>")
-            file.writelines(sheet for sheets in self._sheets.values() for sheet in sheets)
-            file.write(CLOSING)
+        return f"{counted(self._essays, 'essay')}: {tally}."
+
+    def content(self) -> Iterator[str]:
+        yield (
+            f"{self._caution()}<table><thead><tr><th>Essay</th><th>Result</th><th>Score</th>"
+            "<th>Words</th><th>Why</th></tr></thead><tbody>"
+        )
+        yield from chain(*self._rows.values(), ["</tbody></table>"], *self._sheets.values())
 
     def _caution(self) -> str:
         sentences = [wording.ADVICE]
@@ -66,7 +65,7 @@ class Page:
 
 
 def _badge(report: ScanReport) -> str:
-    return f'<b class="{report.level}">{wording.verdict(report)}</b>'
+    return markup.badge(wording.verdict(report).upper(), report.level)
 
 
 def _row(report: ScanReport, name: str) -> str:
@@ -75,18 +74,18 @@ def _row(report: ScanReport, name: str) -> str:
     why = [r.message for r in wording.notable(report) if r.code != wording.FALSE_ALARMS]
     if report.level is Level.REVIEW and (measured := report.details.false_alarms):
         why.append(wording.false_alarms_in_brief(measured))
-    cells = (_badge(report), score, words, escape(printable(" ".join(why))))
+    cells = (_badge(report), score, words, markup.text(" ".join(why)))
     return f'<tr><th scope="row">{name}</th>{"".join(f"<td>{c}</td>" for c in cells)}</tr>\n'
 
 
 def _sheet(report: ScanReport, text: str, anchor: str) -> str:
     """It names no other student, and holds the caution, so that it can be printed alone."""
-    reasons = "".join(f"<li>{escape(printable(r.message))}</li>" for r in report.reasons)
+    reasons = markup.items(reason.message for reason in report.reasons)
     advice = f"<aside><p>{wording.ADVICE}</p></aside>" if report.level is Level.REVIEW else ""
     runs = marking.runs(text, report.details)
     return (
         f'<article id="{anchor}"><h2>{escape(shown_name(report.input))}</h2>'
-        f"<p>{_badge(report)} <small>{wording.extent(report)}</small></p><ul>{reasons}</ul>"
+        f"<p>{_badge(report)} <small>{wording.extent(report)}</small></p>{reasons}"
         f'{advice}{_KEY}<div class="text">'
         f"{''.join(_TAGS[mark].format(escape(words)) for mark, words in runs)}</div></article>\n"
     )

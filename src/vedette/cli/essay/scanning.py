@@ -29,7 +29,7 @@ class EssayJob(Job[Details]):
     """The essays of a ZIP or a table are shared among the workers."""
 
     detector = DETECTOR
-    headlines = wording.ORDER
+    headlines = tuple(map(str.upper, wording.ORDER))
     # A damaged PDF can hang or crash its parser.
     always_isolated = True
 
@@ -67,7 +67,7 @@ class EssayJob(Job[Details]):
         return unreadable_report(name, cause)
 
     def headline(self, report: ScanReport) -> str:
-        return wording.verdict(report)
+        return wording.verdict(report).upper()
 
 
 def run(batch: Batch, job: EssayJob, *, csv: bool, html: Path | None) -> None:

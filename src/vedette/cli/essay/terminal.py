@@ -3,20 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
+from vedette.cli.screen import Screen
 from vedette.cli.text import printable, shortened, shown_name
 from vedette.core.report import Level
+from vedette.core.text import counted
 from vedette.essay import wording
 from vedette.essay.results import ScanReport
 
-_STYLES = {
-    Level.REVIEW: "bold black on yellow",
-    Level.INCONCLUSIVE: "bold white on blue",
-    Level.CLEAR: "bold white on green",
-}
 _MOST_PASSAGES = 3
 _EXCERPT_CHARACTERS = 140
 
@@ -27,21 +22,20 @@ def terminal(*, in_full: bool) -> Iterator[Callable[[ScanReport], None]]:
 
     Unless `in_full`, what is the same for most essays is left unsaid.
     """
-    console = Console(highlight=False, markup=False, emoji=False)
+    screen = Screen()
     flagged = False
 
     def show(report: ScanReport) -> None:
         nonlocal flagged
         flagged |= report.level is Level.REVIEW
-        word = Text(f" {wording.verdict(report).upper()} ", _STYLES[report.level])
-        extent = (f"  {wording.extent(report)}".rstrip(), "dim")
-        console.print(Text.assemble(word, " ", shown_name(report.input), extent), soft_wrap=True)
+        verdict, name = wording.verdict(report).upper(), shown_name(report.input)
+        screen.heading(verdict, report.level, name, wording.extent(report))
         for line in _lines(report, in_full):
-            console.print(Padding(line, (0, 0, 0, 2), expand=False))
+            screen.indented(line)
 
     yield show
     if flagged:
-        console.print(f"\n{wording.ADVICE}")
+        screen.print(f"\n{wording.ADVICE}")
 
 
 def _lines(report: ScanReport, in_full: bool) -> Iterator[Text]:
@@ -53,4 +47,4 @@ def _lines(report: ScanReport, in_full: bool) -> Iterator[Text]:
         excerpt = printable(shortened(" ".join(passage.text.split()), _EXCERPT_CHARACTERS))
         yield Text.assemble((f"{passage.start}-{passage.end}  ", "dim"), (excerpt, "italic"))
     if more := len(passages) - len(longest):
-        yield Text(f"{wording.counted(more, 'more passage')}; --json lists all.", "dim")
+        yield Text(f"{counted(more, 'more passage')}; --json lists all.", "dim")

@@ -10,13 +10,12 @@ from vedette.cli import options
 from vedette.cli.batch import Batch, batch_command
 from vedette.cli.qr import lists
 from vedette.cli.qr.training import add_training
-from vedette.core.limits import DEFAULT_LIMITS
+from vedette.core.limits import Limits
 
 app = typer.Typer(no_args_is_help=True, help="Find QR codes and say whether they are phishing.")
 
 Ecs = Annotated[bool, Option("--ecs", help="Write events in the Elastic Common Schema.")]
 Stix = Annotated[bool, Option("--stix", help="Write the flagged codes as a STIX 2.1 bundle.")]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither recall nor store a verdict.")]
 Online = Annotated[
     bool,
     Option(
@@ -31,9 +30,10 @@ Online = Annotated[
 
 @app.command()
 @batch_command
+@options.with_limits()
 def scan(
-    context: typer.Context,
     batch: Batch,
+    limits: Limits,
     csv: options.Csv = False,
     ecs: Ecs = False,
     stix: Stix = False,
@@ -42,21 +42,13 @@ def scan(
         Path | None, Option(metavar="DIR", help="Save the pictures with their codes outlined.")
     ] = None,
     online: Online = False,
-    no_cache: NoCache = False,
+    no_cache: options.NoCache = False,
     model: options.Model = None,
     passwords: options.Passwords = None,
-    max_bytes: options.MaxBytes = DEFAULT_LIMITS.max_bytes,
-    max_pixels: options.MaxPixels = DEFAULT_LIMITS.max_pixels,
-    max_pages: options.MaxPages = DEFAULT_LIMITS.max_pages,
-    max_frames: options.MaxFrames = DEFAULT_LIMITS.max_frames,
-    max_depth: options.MaxDepth = DEFAULT_LIMITS.max_depth,
-    max_expanded_bytes: options.MaxExpandedBytes = DEFAULT_LIMITS.max_expanded_bytes,
-    max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
 ) -> None:
     """Judge every code in pictures, documents and mail."""
     from vedette.cli.qr import output, scanning
 
-    limits = options.limits(context)
     form = output.choose_form(json=batch.json, csv=csv, ecs=ecs, stix=stix)
     job = scanning.QrJob(
         limits,
@@ -73,23 +65,16 @@ def scan(
 
 @app.command()
 @batch_command
+@options.with_limits()
 def decode(
-    context: typer.Context,
     batch: Batch,
+    limits: Limits,
     csv: options.Csv = False,
     passwords: options.Passwords = None,
-    max_bytes: options.MaxBytes = DEFAULT_LIMITS.max_bytes,
-    max_pixels: options.MaxPixels = DEFAULT_LIMITS.max_pixels,
-    max_pages: options.MaxPages = DEFAULT_LIMITS.max_pages,
-    max_frames: options.MaxFrames = DEFAULT_LIMITS.max_frames,
-    max_depth: options.MaxDepth = DEFAULT_LIMITS.max_depth,
-    max_expanded_bytes: options.MaxExpandedBytes = DEFAULT_LIMITS.max_expanded_bytes,
-    max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
 ) -> None:
     """Find and decode codes, without judging them."""
     from vedette.cli.qr import output, scanning
 
-    limits = options.limits(context)
     form = output.choose_form(json=batch.json, csv=csv)
     scanning.run(batch, scanning.QrJob(limits, passwords or [], judge=False), form)
 
@@ -139,8 +124,9 @@ def check(
 
 
 @app.command("filter")
+@options.with_limits()
 def filter_mail(
-    context: typer.Context,
+    limits: Limits,
     server: Annotated[
         str | None,
         Option(
@@ -149,16 +135,9 @@ def filter_mail(
         ),
     ] = None,
     online: Online = False,
-    no_cache: NoCache = False,
+    no_cache: options.NoCache = False,
     model: options.Model = None,
     passwords: options.Passwords = None,
-    max_bytes: options.MaxBytes = DEFAULT_LIMITS.max_bytes,
-    max_pixels: options.MaxPixels = DEFAULT_LIMITS.max_pixels,
-    max_pages: options.MaxPages = DEFAULT_LIMITS.max_pages,
-    max_frames: options.MaxFrames = DEFAULT_LIMITS.max_frames,
-    max_depth: options.MaxDepth = DEFAULT_LIMITS.max_depth,
-    max_expanded_bytes: options.MaxExpandedBytes = DEFAULT_LIMITS.max_expanded_bytes,
-    max_seconds: options.MaxSeconds = DEFAULT_LIMITS.max_seconds,
 ) -> None:
     """Add the verdict to a mail, as X-Vedette headers.
 
@@ -167,7 +146,6 @@ def filter_mail(
     """
     from vedette.cli.qr import mail_filter
 
-    limits = options.limits(context)
     if server is None:
         scan = mail_filter.here(limits, passwords or [], model, cache=not no_cache, online=online)
     elif online or no_cache or model or passwords:

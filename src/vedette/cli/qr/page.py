@@ -1,14 +1,14 @@
 """The HTML report: one file that loads nothing, runs nothing and links nowhere."""
 
-import shutil
 import tempfile
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
-from typing import IO, Self
+from typing import IO
 
 from vedette.bulk.tally import Tally
+from vedette.cli import markup
 from vedette.cli.qr.wording import (
     HEADLINES,
     AnyReport,
@@ -19,8 +19,9 @@ from vedette.cli.qr.wording import (
     shown_shares,
     shown_words,
 )
-from vedette.cli.report_file import CLOSING, STOPPED_EARLY, open_target, opening
+from vedette.cli.report_file import ReportPage
 from vedette.cli.text import shown_name
+from vedette.core.text import counted
 from vedette.qr.results import Code
 
 _SECTIONS = {
@@ -34,16 +35,16 @@ _SECTIONS = {
 }
 
 
-class Page:
-    """Collects reports on disk, and writes them out worst first when it closes."""
+class Page(ReportPage):
+    """A section for each verdict. The cards wait on disk until the page closes."""
+
+    title = "QR code report"
+    sheets = ("qr/page.css",)
 
     def __init__(self, path: Path) -> None:
-        self._file = open_target(path)
+        super().__init__(path)
         self._tally = Tally(HEADLINES)
         self._sections: dict[str, IO[str]] = {}
-
-    def __enter__(self) -> Self:
-        return self
 
     def add(self, report: AnyReport, *previews: bytes) -> None:
         """Put one input on the page."""
@@ -53,36 +54,23 @@ class Page:
             self._sections[word] = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115 - closed on exit
         self._sections[word].write(_card(report, previews))
 
-    def __exit__(self, error: object, *_: object) -> None:
+    def summary(self) -> str:
+        inputs = counted(self._tally.total, "input")
+        return f"Vedette examined {inputs} on this device. Links are defanged and codes covered."
+
+    def content(self) -> Iterator[str]:
         counts = self._tally.worst_first()
-        tiles = "".join(
-            f'<a class="tile {word}" href="#{word}"><b>{count:,}</b>{word}</a>'
-            for word, count in counts
-        )
-        stopped = STOPPED_EARLY if error else ""
-        total = self._tally.total
-        with self._file as file:
-            file.write(opening("QR report", "qr/page.css"))
-            file.write(
-                f"<h1>QR code report</h1><p>Vedette examined {total:,} input{'s' * (total != 1)} "
-                f"on this device. Links are defanged and codes covered.{stopped}</p>"
-                f"<nav>{tiles}</nav>"
-            )
-            for word, count in counts:
-                file.write(f'<h2 id="{word}">{_SECTIONS[word]} <small>{count:,}</small></h2>')
-                with self._sections[word] as section:
-                    section.seek(0)
-                    shutil.copyfileobj(section, file)
-            file.write(CLOSING)
+        tiles = (f'<a class="tile {w}" href="#{w}"><b>{count:,}</b>{w}</a>' for w, count in counts)
+        yield f"<nav>{''.join(tiles)}</nav>"
+        for word, count in counts:
+            yield f'<h2 id="{word}">{_SECTIONS[word]} <small>{count:,}</small></h2>'
+            with self._sections[word] as section:
+                section.seek(0)
+                yield from section
 
 
 def _badge(word: str) -> str:
-    return f'<span class="badge {word}">{word}</span>'
-
-
-def _items(sentences: Sequence[str]) -> str:
-    items = "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)
-    return f"<ul>{items}</ul>" if items else ""
+    return markup.badge(word, word)
 
 
 def _card(report: AnyReport, previews: Sequence[bytes]) -> str:
@@ -96,7 +84,7 @@ def _card(report: AnyReport, previews: Sequence[bytes]) -> str:
     digest = f'<p class="hash">SHA-256 {report.details.sha256}</p>' if report.details.sha256 else ""
     return (
         f'<article class="{word}"><div><h3>{_badge(word)} {escape(shown_name(report.input))}</h3>'
-        f"{digest}{_items(own)}{codes}</div>"
+        f"{digest}{markup.items(own)}{codes}</div>"
         f"{f'<aside>{pictures}</aside>' if pictures else ''}</article>\n"
     )
 
@@ -110,9 +98,9 @@ def _code(report: AnyReport, code: Code) -> str:
         "Score": f"{code.score:.3f}",
         "From": shown_shares(code),
     }
-    rows = "".join(f"<dt>{k}</dt><dd>{escape(value)}</dd>" for k, value in facts.items() if value)
+    reasons = markup.items(harmless(reason.message) for reason in code.reasons)
     badge = f"{_badge(code.label)} " if len(report.details.codes) > 1 else ""
     return (
         f"<section><h4>{badge}{escape(harmless(code.summary))}</h4>"
-        f"{_items([harmless(reason.message) for reason in code.reasons])}<dl>{rows}</dl></section>"
+        f"{reasons}{markup.facts(facts)}</section>"
     )

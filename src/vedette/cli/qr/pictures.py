@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from PIL import Image, ImageDraw, ImageFont
 
-from vedette.core.errors import VedetteError
+from vedette.core.outputs import cannot_write
 from vedette.qr import album
 from vedette.qr.album import Leaf, jpeg
 from vedette.qr.judging.secrets import has_secret
@@ -37,7 +37,7 @@ class Album(album.Album):
             try:
                 _outlined(leaf, report, _MAX_SIDE, covered=False).save(path, compress_level=1)
             except OSError as error:
-                raise VedetteError(f"Cannot write {path}: {error.strerror}.") from error
+                raise cannot_write(path, error) from error
 
     def previews(self, report: ScanReport) -> list[bytes]:
         """Small pictures with the codes covered, so that nobody scans one off the report."""

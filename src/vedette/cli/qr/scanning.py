@@ -12,9 +12,9 @@ from vedette.bulk.pool import GRACE_SECONDS
 from vedette.cli.batch import Batch
 from vedette.cli.qr.output import Form, document
 from vedette.cli.qr.wording import HEADLINES, AnyReport, headline
-from vedette.core.errors import VedetteError
 from vedette.core.inputs import Input
 from vedette.core.limits import Limits
+from vedette.core.outputs import make_folder
 from vedette.core.report import Reason
 from vedette.qr.reputation.local import local_lists
 from vedette.qr.results import DETECTOR, ScanReport, unreadable_report
@@ -66,12 +66,8 @@ class QrJob(Job[Any]):
         if self.judge:
             super().prepare()
             local_lists()
-        try:
-            if self.annotate:
-                self.annotate.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            message = f"Cannot make the folder {self.annotate}: {error.strerror}."
-            raise VedetteError(message) from error
+        if self.annotate:
+            make_folder(self.annotate)
 
     def surroundings(self) -> dict[str, str]:
         return {"feeds and lists": local_lists().fingerprint} if self.judge else {}

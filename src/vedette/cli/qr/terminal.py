@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from vedette.cli.colours import BADGES
 from vedette.cli.qr.wording import (
     AnyReport,
     harmless,
@@ -14,15 +15,16 @@ from vedette.cli.qr.wording import (
     shown_words,
 )
 from vedette.cli.text import shown_name
+from vedette.core.report import Level
 from vedette.qr.results import Code, Decoded
 
 _BADGES = {
-    "BLOCK": "bold white on red",
-    "WARNING": "bold black on yellow",
-    "SAFE": "bold white on dark_green",
+    "BLOCK": BADGES[Level.ALERT],
+    "WARNING": BADGES[Level.REVIEW],
+    "SAFE": BADGES[Level.CLEAR],
     "NO_CODE": "bold reverse dim",
 }
-_OTHER_BADGE = "bold white on blue"
+_OTHER_BADGE = BADGES[Level.INCONCLUSIVE]
 
 
 class _Line(NamedTuple):

@@ -8,8 +8,9 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli import options
-from vedette.cli.batch import Batch, batch_command
+from vedette.cli.batch import Batch, batch_command_over
 from vedette.cli.evaluate import add_evaluate
+from vedette.cli.training_options import Out
 from vedette.cli.tune import add_tune
 from vedette.cli.video.training import DATA_HELP, train
 
@@ -55,7 +56,7 @@ def learn(
         list[str],
         Argument(metavar="CLIP", help="Videos, folders or an rtsp:// address, of one camera."),
     ],
-    out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="Where to write the bundle.")],
+    out: Out,
     seconds: Annotated[
         float | None,
         Option(min=1, metavar="N", help="Read this much of each.  [default: all; 180 of a stream]"),
@@ -80,7 +81,7 @@ def learn(
 
 
 @app.command()
-@batch_command
+@batch_command_over("Videos, folders, s3://BUCKET/FOLDER or rtsp://CAMERA; - is standard input.")
 def scan(
     batch: Batch,
     model: Annotated[

@@ -2,21 +2,22 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import cv2
 import typer
 
 from vedette.bulk.job import Illustrated, Job, Source
 from vedette.cli.batch import Batch
-from vedette.cli.batch.command import OpenCollector, Watch
+from vedette.cli.batch.command import OpenCollector
 from vedette.cli.video.receivers import Receivers
 from vedette.core.archives import is_litter
+from vedette.core.inputs import is_pipe
+from vedette.core.outputs import make_folder
 from vedette.core.report import Reason
 from vedette.video import wording
 from vedette.video.addresses import is_stream, shown
@@ -70,9 +71,7 @@ class VideoJob(Job[Details]):
         return is_picture(file_name)
 
     def is_live(self, path: str) -> bool:
-        with suppress(OSError):
-            return path == "-" or is_stream(path) or Path(path).is_fifo()
-        return False
+        return is_stream(path) or is_pipe(path)
 
     def headline(self, report: ScanReport) -> str:
         return wording.verdict(report)
@@ -81,7 +80,7 @@ class VideoJob(Job[Details]):
         if self.model:
             super().prepare()
         for folder in filter(None, (self.settings.thumbnail_folder, self.settings.clip_folder)):
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder(folder)
 
 
 def run(batch: Batch, job: VideoJob, html: Path | None, receivers: Receivers) -> None:
@@ -100,7 +99,7 @@ def run(batch: Batch, job: VideoJob, html: Path | None, receivers: Receivers) ->
 
     collectors: list[OpenCollector] = [lambda: receivers] if receivers else []
     collectors += [partial(_page, html)] if html else []
-    batch.run(job, lambda: _terminal().show, collectors=collectors, watch=cast(Watch, watch))
+    batch.run(job, lambda: _terminal().show, collectors=collectors, watch=watch)
 
 
 def _terminal() -> "Terminal":

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from vedette.core.report import Status
+from vedette.core.text import counted
 from vedette.ddos.incidents.vectors import spoken
 from vedette.ddos.results import Incident, ScanReport
 
@@ -74,11 +75,7 @@ def verdict(report: ScanReport) -> str:
 def extent(report: ScanReport) -> str:
     """`pcap, 1,200 packets`; nothing for what could not be read."""
     kind, count = report.details.format, report.details.records
-    return (
-        f"{kind}, {count:,} {'packet' if 'pcap' in kind else 'row'}{'s' * (count != 1)}"
-        if kind
-        else ""
-    )
+    return f"{kind}, {counted(count, 'packet' if 'pcap' in kind else 'row')}" if kind else ""
 
 
 def remarks(report: ScanReport) -> list[str]:

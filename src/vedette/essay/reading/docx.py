@@ -5,9 +5,10 @@ from xml.etree.ElementTree import Element
 
 from vedette.core.archives import Archive
 from vedette.core.report import Reason
+from vedette.core.xmlnames import attribute
 from vedette.essay.reading import office
 from vedette.essay.reading.document import Document, assemble, damaged, indented_as_quoted
-from vedette.essay.reading.office import Style, attribute
+from vedette.essay.reading.office import Style
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A drawing is stored twice, the second time as a fallback for old programs.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from vedette.core.archives import Archive
+from vedette.core.xmlnames import attribute
 from vedette.essay.cleaning.draft import Kind
 from vedette.essay.reading import office
 from vedette.essay.reading.document import (
@@ -14,7 +15,7 @@ from vedette.essay.reading.document import (
     encrypted,
     indented_as_quoted,
 )
-from vedette.essay.reading.office import Style, attribute
+from vedette.essay.reading.office import Style
 
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _NOT_SHOWN = frozenset(("note", "annotation", "tracked-changes", "desc", "title", "binary-data"))

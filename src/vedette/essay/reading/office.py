@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from vedette.core.archives import Archive
 from vedette.core.errors import InputError
+from vedette.core.xmlnames import local_name
 from vedette.essay.cleaning.draft import Kind
 from vedette.essay.cleaning.paragraphs import ends_sentence
 from vedette.essay.reading.document import damaged
@@ -51,14 +52,8 @@ def part(archive: Archive, name: str) -> Element | None:
     except (ParseError, LookupError, ValueError) as error:
         raise damaged("document") from error
     for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
+        element.tag = local_name(element.tag)
     return root
-
-
-def attribute(element: Element | None, name: str) -> str:
-    """An attribute's value, in whatever namespace; empty if it or the element is absent."""
-    pairs = () if element is None else element.items()
-    return next((value for key, value in pairs if key.rpartition("}")[2] == name), "")
 
 
 def named_kind(name: str) -> Kind | None:

@@ -18,6 +18,7 @@ _WRITER_TITLES = (
     re.compile(r"(?:first|given|last|family|sur|user) ?name"),
     re.compile(r"(?:\w+ )?id|e ?mail(?: address)?"),
 )
+_FOOTER = re.compile(r"(?:(?:grand |sub ?)?totals?\b[\W\d]*|`{3,}|~{3,})")
 _LONG_CELL_WORDS = 40
 _TRIAL_ROWS = 50
 _MAX_NAME_CHARACTERS = 60
@@ -43,7 +44,7 @@ def essays(text: str, column: str | None) -> Iterator[tuple[str, str | InputErro
     at = _header_row(rows, column)
     header = [] if at is None else rows[at]
     first = 0 if at is None else at + 1
-    body = [(n, row) for n, row in enumerate(rows[first:], first + 1) if row and row != header]
+    body = [(n, row) for n, row in enumerate(rows[first:], first + 1) if _is_entry(row, header)]
     if not body:
         raise InputError("input.empty", "The table has no rows of essays.")
     index = _essay_column(header, [row for _, row in body], column)
@@ -64,6 +65,14 @@ def _plain(title: str) -> str:
 
 def _is_long(cell: str) -> bool:
     return len(cell.split(maxsplit=_LONG_CELL_WORDS)) > _LONG_CELL_WORDS
+
+
+def _is_entry(row: Row, header: Row) -> bool:
+    """Not an empty row, the header again, a spreadsheet's total or the end of a pasted block."""
+    if not row or row == header:
+        return False
+    first = next(cell for cell in row if cell.strip())
+    return not _FOOTER.fullmatch(_plain(first)) or any(map(_is_long, row))
 
 
 def _reader(text: str, separator: str) -> Iterator[Row]:

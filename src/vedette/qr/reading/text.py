@@ -5,31 +5,23 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL.Image import Image
 
 from vedette.qr.reading.found import Corners
 from vedette.qr.reading.geometry import Points, rows_of
+from vedette.qr.reading.nearness import Neighbourhood
 from vedette.qr.reading.ocr.detection import LineDetector
 from vedette.qr.reading.ocr.lines import cut_strip, extent, orient
 from vedette.qr.reading.ocr.recognition import MIN_SQUEEZE, LineRecognizer
 
 _MAX_STRIP_PIXELS = 120_000
 """The total width of the lines read in one picture, nearest to a code first: 8,000 letters."""
-_MAX_DISTANCE_RATIO = 2.0
-"""A line belongs to its nearest code, and to any other that is at most this much further."""
 
 
 @dataclass(frozen=True)
 class _Line:
     text: str
     box: Points
-    distances: NDArray[np.float64]
-    """To each code, in pixels."""
-
-    def belongs_to(self, code: int) -> bool:
-        reach = _MAX_DISTANCE_RATIO * self.distances.min() + extent(self.box)[1]
-        return bool(self.distances[code] <= reach)
 
 
 class TextReader:
@@ -50,36 +42,28 @@ class TextReader:
         """The text around each code, as lines in reading order."""
         if not codes:
             return []
-        lines = _in_reading_order(self._read_lines(image, np.array(codes, dtype=np.float64)))
-        return [
-            "\n".join(line.text for line in lines if line.belongs_to(code))
-            for code in range(len(codes))
-        ]
+        near = Neighbourhood(codes)
+        lines = _in_reading_order(self._read_lines(image, np.array(codes, dtype=np.float64), near))
+        return near.texts((line.text, line.box.tolist()) for line in lines)
 
-    def _read_lines(self, image: Image, codes: Points) -> list[_Line]:
+    def _read_lines(self, image: Image, codes: Points, near: Neighbourhood) -> list[_Line]:
         # A code may be stuck on sideways, so it only suggests which way upright lines run.
         # Each line that is read then adds its own direction.
         rightward = np.array([1.0, 0.5 if codes[0, 1, 1] >= codes[0, 0, 1] else -0.5])
-        placed = [(box, _distances(box, codes)) for box in self._detector.find(image, codes)]
+        boxes = self._detector.find(image, codes)
         lines, budget, squeeze = [], _MAX_STRIP_PIXELS, MIN_SQUEEZE
-        for found, distances in sorted(placed, key=lambda pair: pair[1].min()):
+        for found in sorted(boxes, key=lambda box: min(near.gaps(box.tolist()))):
             box = orient(found, rightward)
             reading = self._recognizer.read(cut_strip(image, box), squeeze)
             if reading.text:
                 box = np.roll(box, 2, axis=0) if reading.upside_down else box
-                lines.append(_Line(reading.text, box, distances))
+                lines.append(_Line(reading.text, box))
                 rightward += (box[1] - box[0]) / extent(box)[0] * len(reading.text) / 10
                 squeeze = reading.best_squeeze
             budget -= reading.cost_pixels
             if budget < 0:
                 break
         return lines
-
-
-def _distances(box: Points, codes: Points) -> NDArray[np.float64]:
-    """The gap between a box and each code."""
-    before, after = codes.min(axis=1) - box.max(axis=0), box.min(axis=0) - codes.max(axis=1)
-    return np.asarray(np.linalg.norm(np.maximum(before, after).clip(min=0), axis=1))
 
 
 def _in_reading_order(lines: list[_Line]) -> list[_Line]:

@@ -42,6 +42,7 @@ def open_footage(
     if isinstance(content, InputError):
         raise content
     if isinstance(content, bytes):
+        _refuse_empty(content)
         return VideoFile(io.BytesIO(content), name, fps)
     path = os.fspath(content)
     if is_stream(path):
@@ -55,7 +56,8 @@ def open_footage(
         with ExitStack() as unless_opened:
             given = unless_opened.enter_context(open_source(path))
             file: BinaryIO = given
-            if not given.seekable() and _ends_with_index(given.peek()):
+            _refuse_empty(head := given.peek())
+            if not given.seekable() and _ends_with_index(head):
                 file = unless_opened.enter_context(TemporaryFile())
                 with given:
                     shutil.copyfileobj(given, file)
@@ -65,6 +67,11 @@ def open_footage(
             return footage
     except OSError as error:
         raise cannot_read(error) from error
+
+
+def _refuse_empty(head: bytes) -> None:
+    if not head:
+        raise InputError("input.empty", "It is empty.")
 
 
 def _ends_with_index(head: bytes) -> bool:

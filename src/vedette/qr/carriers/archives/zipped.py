@@ -10,6 +10,7 @@ from typing import IO
 
 import pyzipper
 
+from vedette.core.archives import check_method
 from vedette.core.errors import InputError
 from vedette.qr.carriers.damage import damaged, locked
 from vedette.qr.carriers.scope import PART_BYTES, Scope
@@ -17,7 +18,6 @@ from vedette.qr.carriers.scope import PART_BYTES, Scope
 _LOCAL_SIGNATURE = b"PK\x03\x04"
 _LOCAL_HEADER = struct.Struct("<6xHH8xIIHH")
 _ENCRYPTED, _SIZES_FOLLOW = 0x1, 0x8
-_STORED, _DEFLATED = 0, 8
 _CHUNK_BYTES = 65_536
 
 
@@ -58,7 +58,7 @@ def _extract(
     archive: pyzipper.AESZipFile, entry: pyzipper.ZipInfo, content: bytes, scope: Scope
 ) -> bytes:
     scope.check_size(entry.file_size)
-    _check_method(entry.compress_type)
+    check_method(entry.compress_type)
     if not entry.flag_bits & _ENCRYPTED:
         try:
             return drain(archive.open(entry), scope)
@@ -71,14 +71,6 @@ def _extract(
         except (RuntimeError, pyzipper.BadZipFile, zlib.error):
             continue  # One wrong password in 256 passes the first check and fails later.
     raise locked("archive", scope)
-
-
-def _check_method(method: int) -> None:
-    # The library inflates bzip2 and LZMA without a bound on the output.
-    if method not in (_STORED, _DEFLATED):
-        raise InputError(
-            "input.unsupported", "The file is packed by a rare method; unpack it and scan it again."
-        )
 
 
 def drain(stream: IO[bytes] | io.BufferedIOBase, scope: Scope) -> bytes:
@@ -131,8 +123,8 @@ def _read_local(content: bytes, start: int, scope: Scope) -> tuple[bytes, int]:
     position = start + _LOCAL_HEADER.size + name_bytes + extra_bytes
     if flags & _ENCRYPTED:
         raise InputError("input.encrypted", "The archive is encrypted and damaged; get a new copy.")
-    _check_method(method)
-    if method == _STORED:
+    check_method(method)
+    if method == pyzipper.ZIP_STORED:
         end = content.find(b"PK\x07\x08", position) if flags & _SIZES_FOLLOW else position + size
         # A search that fails has cost as much as reading the rest of the file.
         scope.budget.spend(len(content) if end < 0 else min(end - position, len(content)))

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from html import escape
 from xml.etree.ElementTree import Element
 
+from vedette.core.xmlnames import attribute, local_name
 from vedette.qr.carriers.drawn import mosaic
 from vedette.qr.carriers.markup import css, xmltree
-from vedette.qr.carriers.markup.xmltree import attribute
 
 _EMU_PER_PIXEL = 9525
 _CELL_PIXELS = 8
@@ -32,7 +32,7 @@ def may_draw(content: bytes) -> bool:
 
 def to_html(element: Element) -> str:
     """An element of WordprocessingML, DrawingML or OpenDocument as HTML with the same colours."""
-    name = xmltree.name(element.tag)
+    name = local_name(element.tag)
     if name in ("Fallback", "instrText", "posOffset", "pPr", "rPr", "tcPr", "tblPr"):
         return ""
     if leaf := _leaf(name, element):
@@ -62,7 +62,7 @@ def _leaf(name: str, element: Element) -> str:
     if name == "s":
         return " " * _count(element, "c")
     if name == "style" and attribute(element, "name"):
-        properties = {xmltree.name(key): value for child in element for key, value in child.items()}
+        properties = {local_name(key): value for child in element for key, value in child.items()}
         rules = ";".join(
             f"{key}:{properties[key]}" for key in ("color", "background-color") if key in properties
         )
@@ -137,7 +137,7 @@ def _fill(properties: Element | None) -> str:
 def _solid_fill(properties: Element) -> str:
     colour = properties.find("{*}solidFill/*")
     value = attribute(colour, "lastClr") or attribute(colour, "val")
-    if colour is not None and xmltree.name(colour.tag) == "schemeClr":
+    if colour is not None and local_name(colour.tag) == "schemeClr":
         return "white" if value in _LIGHT_THEME_COLOURS else "black"
     return value
 

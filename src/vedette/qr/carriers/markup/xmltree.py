@@ -17,14 +17,3 @@ def parse(content: bytes) -> Element:
         if declarations * content.count(b"&") > _MAX_ENTITY_CHARACTERS:
             raise too_complex("The XML repeats its entities too often")
     return fromstring(content)
-
-
-def name(tag: str) -> str:
-    """A tag or attribute name without its namespace."""
-    return tag.rpartition("}")[2]
-
-
-def attribute(element: Element | None, wanted: str) -> str:
-    """An attribute's value, in whatever namespace; empty if it or the element is absent."""
-    pairs = () if element is None else element.items()
-    return next((value for key, value in pairs if name(key) == wanted), "")

@@ -10,6 +10,7 @@ import resvg_py
 from PIL import Image
 
 from vedette.core.errors import InputError
+from vedette.core.xmlnames import local_name
 from vedette.qr.carriers import remote, text
 from vedette.qr.carriers.damage import damaged, parsing
 from vedette.qr.carriers.drawn import glyphs
@@ -35,7 +36,7 @@ def read(content: bytes, scope: Scope) -> Findings:
     for element in root.iter():
         if not element.tag.startswith("{"):
             element.tag = _NAMESPACE + element.tag
-        if xmltree.name(element.tag) in _SLOW_FILTERS:
+        if local_name(element.tag) in _SLOW_FILTERS:
             element.tag = f"{_NAMESPACE}feOffset"
     lines = "\n".join(
         line for element in root.iter(f"{_NAMESPACE}text") for line in _lines(element)
@@ -68,10 +69,10 @@ def _detach(root: Element, scope: Scope) -> tuple[list[str], list[bytes]]:
     """
     addresses, files = [], []
     for element in root.iter():
-        shows_picture = xmltree.name(element.tag) in ("image", "feImage")
+        shows_picture = local_name(element.tag) in ("image", "feImage")
         for key, address in list(element.items()):
             # To an image, even "#name" is the name of a file.
-            if xmltree.name(key) != "href" or (address.startswith("#") and not shows_picture):
+            if local_name(key) != "href" or (address.startswith("#") and not shows_picture):
                 continue
             del element.attrib[key]
             file = from_data_uri(address)
@@ -125,5 +126,5 @@ def _render(root: Element) -> tuple[Image.Image, float]:
 
 def _as_html(foreign: Element) -> bytes:
     for element in foreign.iter():
-        element.tag = xmltree.name(element.tag)
+        element.tag = local_name(element.tag)
     return b"<html>" + tostring(foreign, method="html")

@@ -11,12 +11,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from vedette.core.bundle import Bundle
 from vedette.core.errors import DataError
+from vedette.core.outputs import make_folder
 from vedette.ddos.arrays import Array
 from vedette.ddos.flows.columns import NUMBERS
 from vedette.ddos.flows.features import feature_matrix
 from vedette.ddos.model import FLOWS, WINDOWS, logits
 from vedette.inference import Network
-from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.recipes.ddos.material import FlowTable, Tell
 from vedette.training.recipes.ddos.paper.network import PaperNetwork, Scaler
 from vedette.training.recipes.ddos.paper.selection import PUBLISHED, select
@@ -35,7 +35,7 @@ def train(tables: Sequence[FlowTable], out: Path, settings: PaperSettings, tell:
     if len(tables) != 1:
         raise DataError("The paper preset takes one labelled flow table.")
     table, random = tables[0], np.random.default_rng(settings.seed)
-    checkpoint_folder(out, settings).rmdir()
+    make_folder(out)
     names = [
         n for n in (PUBLISHED if settings.published_features else NUMBERS) if n in table.columns
     ]
