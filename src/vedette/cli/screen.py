@@ -1,7 +1,10 @@
 """How a report is laid out in the terminal: a badge and a name, with indented lines below."""
 
+from collections.abc import Mapping
+
 from rich.console import Console
 from rich.padding import Padding
+from rich.table import Column, Table
 from rich.text import Text
 
 from vedette.cli.colours import BADGES
@@ -27,3 +30,16 @@ class Screen(Console):
             self.print(Padding(line, (0, 0, 0, indent), expand=False))
         else:
             self.print(Text.assemble(" " * indent, line), soft_wrap=True)
+
+    def facts(self, rows: Mapping[str, str]) -> None:
+        """Values of one line or several beside their titles, which wrap as `indented` does."""
+        width = max(map(len, rows))
+        if self.is_terminal:
+            table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
+            for title, value in rows.items():
+                table.add_row(title, Text(value))
+            self.print(Padding(table, (0, 0, 0, 2), expand=False))
+            return
+        for title, value in rows.items():
+            for number, line in enumerate(value.splitlines()):
+                self.indented(f"{'' if number else title:{width}}  {line}")

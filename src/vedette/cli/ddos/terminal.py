@@ -1,8 +1,6 @@
 """Reports for people, in the terminal."""
 
 import numpy as np
-from rich.padding import Padding
-from rich.table import Column, Table
 from rich.text import Text
 
 from vedette.cli.colours import BADGES
@@ -62,11 +60,8 @@ class Terminal:
         rows["Evidence"] = "\n".join(incident.evidence)
         if incident.rule:
             rows["Rule"] = incident.rule.note
-        table = Table.grid(Column(style="dim", width=8), Column(overflow="fold"), padding=(0, 2))
-        for title, value in rows.items():
-            table.add_row(title, Text(value))
-        self._screen.print(Text(f"\n  {wording.headline(incident)}", "bold"))
-        self._screen.print(Padding(table, (0, 0, 0, 2), expand=False))
+        self._screen.print(Text(f"\n  {wording.headline(incident)}", "bold"), soft_wrap=True)
+        self._screen.facts(rows)
         if incident.rule:
             # Never wrapped, so that they can be copied.
             for title, rule in (

@@ -46,6 +46,18 @@ export function facts(values) {
   return h("dl", { class: "facts" }, pairs);
 }
 
+/** Paths that are 100 high, each given by its attributes, over a stretch of time. */
+export function chart({ width, caption, start, end }, paths) {
+  const frame = { viewBox: `0 0 ${width} 100`, preserveAspectRatio: "none", role: "img", "aria-label": caption };
+  return h(
+    "figure",
+    { class: "soft chart" },
+    h("figcaption", null, caption),
+    svg("svg", frame, paths.map((path) => svg("path", path))),
+    h("div", null, h("span", null, start), h("span", null, end)),
+  );
+}
+
 /** "1 code" or "1,200 codes". */
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

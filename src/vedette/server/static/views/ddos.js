@@ -1,6 +1,6 @@
 // The DDoS detector's view. The server words each incident, as it does for the terminal.
 
-import { counted, facts, h, reasons, svg } from "../dom.js";
+import { chart, counted, facts, h, reasons } from "../dom.js";
 
 const IN_FULL = 5;
 
@@ -19,10 +19,7 @@ export const about = {
 
 export const css = `
 .incident .eyebrow { margin-top: 1.1rem; }
-.incident figure { margin: 0.75rem 0 0; font-size: 0.81rem; }
-.incident figure div { display: flex; justify-content: space-between; }
-.incident svg { display: block; width: 100%; height: 7rem; border-bottom: 1px solid var(--rule-strong); fill: var(--tone-fill); fill-opacity: 0.25; stroke: var(--tone-fill); overflow: visible; }
-.incident path { vector-effect: non-scaling-stroke; }
+.incident .chart { margin-top: 0.75rem; }
 .incident pre { margin: 0.3rem 0 0; padding: 0.75rem 0.9rem; border-radius: var(--radius-small); background: var(--sunken); font: 0.78rem/1.5 var(--font-mono); white-space: pre-wrap; }
 `;
 
@@ -53,7 +50,7 @@ function section(incident, titled) {
     "section",
     { class: "part incident" },
     titled && h("h4", { class: "subject sentence" }, incident.headline),
-    incident.chart && chart(incident.chart),
+    incident.chart && chart(incident.chart, [{ d: incident.chart.outline }]),
     facts(incident.facts),
     reasons(incident.evidence.map((message) => ({ message }))),
     rule && [
@@ -63,16 +60,5 @@ function section(incident, titled) {
       h("pre", null, rule.flowspec),
       reasons([{ message: rule.note }]),
     ],
-  );
-}
-
-function chart({ outline, width, caption, start, end }) {
-  const frame = { viewBox: `0 0 ${width} 100`, preserveAspectRatio: "none", role: "img", "aria-label": caption };
-  return h(
-    "figure",
-    { class: "soft" },
-    h("figcaption", null, caption),
-    svg("svg", frame, svg("path", { d: outline })),
-    h("div", null, h("span", null, start), h("span", null, end)),
   );
 }

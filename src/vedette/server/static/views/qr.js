@@ -16,7 +16,7 @@
 // the verb's `show` makes of it. The page shows an unreadable input by itself, so neither function
 // sees one.
 //
-// Build elements with ../dom.js (h, svg, badge, reasons, facts, counted). The content policy
+// Build elements with ../dom.js (h, svg, badge, reasons, facts, chart, counted). The content policy
 // refuses innerHTML, style attributes (pass `style: {name: value}` to h) and other origins. Take
 // colours from ../theme.css: inside an element with data-level, var(--tone) is that level's. The
 // classes pad, part, eyebrow, subject and soft are in ../results.css and ../page.css. A view only

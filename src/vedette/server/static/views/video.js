@@ -1,6 +1,6 @@
 // The video detector's view. The server words each event, as it does for the terminal.
 
-import { counted, facts, h, reasons, svg } from "../dom.js";
+import { chart, counted, facts, h, reasons } from "../dom.js";
 
 const IN_FULL = 10;
 
@@ -18,10 +18,6 @@ export const about = {
 };
 
 export const css = `
-.footage figure { margin: 0; font-size: 0.81rem; }
-.footage figure div { display: flex; justify-content: space-between; }
-.footage svg { display: block; width: 100%; height: 7rem; margin-top: 0.4rem; border-bottom: 1px solid var(--rule-strong); fill: var(--tone-fill); fill-opacity: 0.25; overflow: visible; }
-.footage path { vector-effect: non-scaling-stroke; }
 .footage .unexamined { fill: var(--ink-soft); stroke: none; }
 .footage .events { stroke: none; }
 .footage .scores { fill: none; stroke: var(--ink); stroke-width: 1.5; }
@@ -45,7 +41,7 @@ export function render(report) {
   return h(
     "div",
     { class: "footage" },
-    report.chart && h("div", { class: "part" }, chart(report.chart)),
+    report.chart && h("div", { class: "part" }, timeline(report.chart)),
     parts,
     later.length > 0 && h("details", null, h("summary", { class: "part" }, counted(later.length, "later event")), later),
     h("div", { class: "part" }, report.extent && h("p", { class: "soft" }, `Read ${report.extent}.`), remarks),
@@ -61,14 +57,7 @@ function section(interval) {
   );
 }
 
-function chart(drawn) {
-  const frame = { viewBox: `0 0 ${drawn.width} 100`, preserveAspectRatio: "none", role: "img", "aria-label": drawn.caption };
+function timeline(drawn) {
   const paths = { unexamined: drawn.unexamined, events: drawn.events, scores: drawn.scores, threshold: `M0 50H${drawn.width}` };
-  return h(
-    "figure",
-    { class: "soft" },
-    h("figcaption", null, drawn.caption),
-    svg("svg", frame, Object.entries(paths).map(([name, d]) => svg("path", { class: name, d }))),
-    h("div", null, h("span", null, "0:00.0"), h("span", null, drawn.end)),
-  );
+  return chart({ ...drawn, start: "0:00.0" }, Object.entries(paths).map(([name, d]) => ({ class: name, d })));
 }
