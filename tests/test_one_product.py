@@ -7,7 +7,7 @@ import pytest
 from typer.main import get_command
 
 from tests.cli.running import vedette
-from vedette.cli.main import app
+from vedette.cli.main import program
 
 pytestmark = pytest.mark.parametrize("detector", ["qr", "ddos", "malware", "video", "essay"])
 
@@ -21,7 +21,7 @@ def paths(tmp_path):
 
 
 def test_scan_has_the_common_options(detector):
-    scan = get_command(app).commands[detector].commands["scan"]
+    scan = get_command(program()).commands[detector].commands["scan"]
     offered = {name for parameter in scan.params for name in parameter.opts}
     assert {"--json", "--html", "--model", "--workers", "--out", "--ray"} <= offered
 

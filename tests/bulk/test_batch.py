@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from benchmarks.bulk.cluster import ROOT
 from tests.bulk.running import TOY, fill, printed, toy
-from vedette.cli.main import app
+from vedette.cli.main import program
 
 
 def test_files_parts_and_folders_of_frames_come_in_order(tmp_path):
@@ -53,6 +53,6 @@ def test_a_listing_that_is_kept_on_disk_loses_nothing(tmp_path):
 )
 def test_options_that_do_not_go_together_are_refused(tmp_path, monkeypatch, options, told):
     monkeypatch.chdir(tmp_path)
-    done = CliRunner().invoke(app, ["qr", "scan", "poster.jpg", *options])
+    done = CliRunner().invoke(program(), ["qr", "scan", "poster.jpg", *options])
     assert (done.exit_code, list(tmp_path.iterdir())) == (2, [])
     assert told in done.stderr

@@ -11,7 +11,7 @@ from pathlib import Path
 import typer
 
 from tests.manual.pages import commands
-from vedette.cli.main import app
+from vedette.cli.main import program
 
 ROOT = Path(__file__).parents[2]
 EXTRAS = set(
@@ -52,7 +52,7 @@ def check_python(statement):
 
 @cache
 def _program():
-    return typer.main.get_command(app)
+    return typer.main.get_command(program())
 
 
 def _parse(arguments):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from transformers import BertConfig, BertModel, BertTokenizer
 from typer.testing import CliRunner
 
-from vedette.cli.main import app
+from vedette.cli.main import program
 from vedette.core.errors import DataError
 from vedette.essay.model import EssayModel
 from vedette.essay.windows import Speller
@@ -61,7 +61,7 @@ def table(tmp_path_factory):
 def run(folder, verb, table, settings, *options):
     (path := folder / f"{verb}.json").write_text(json.dumps(settings))
     arguments = [verb, table, "--out", folder / verb, "--settings", path, *options]
-    result = CliRunner().invoke(app, ["essay", *map(str, arguments)], catch_exceptions=False)
+    result = CliRunner().invoke(program(), ["essay", *map(str, arguments)], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return folder / verb
 
@@ -81,7 +81,7 @@ def test_the_default_preset_learns_who_wrote_which_half(encoder, table, tmp_path
     assert not list(bundle.glob("checkpoints-*"))
 
     evaluate = ["essay", "evaluate", str(table), "--model", str(bundle), "--json"]
-    figures = json.loads(CliRunner().invoke(app, evaluate).stdout)
+    figures = json.loads(CliRunner().invoke(program(), evaluate).stdout)
     assert "source school 2" in json.dumps(figures["sets"][0])
 
 

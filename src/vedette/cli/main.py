@@ -1,34 +1,37 @@
 """The `vedette` program. Commands import what they need as they run, which keeps `--help` quick."""
 
+import atexit
+import gc
 import io
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from vedette import __version__
-from vedette.cli.ddos import commands as ddos
-from vedette.cli.essay import commands as essay
-from vedette.cli.malware import commands as malware
-from vedette.cli.qr import commands as qr
 from vedette.cli.serve import serve
-from vedette.cli.video import commands as video
 from vedette.core.errors import VedetteError
 
+_DETECTORS = ("qr", "ddos", "malware", "video", "essay")
+"""Each has its commands in `vedette.cli.NAME.commands`."""
 _WRONG_USAGE = 2
 
-app = typer.Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.add_typer(qr.app, name="qr")
-app.add_typer(ddos.app, name="ddos")
-app.add_typer(malware.app, name="malware")
-app.add_typer(video.app, name="video")
-app.add_typer(essay.app, name="essay")
-app.command()(serve)
+
+def program(detectors: Iterable[str] = _DETECTORS) -> typer.Typer:
+    """The command line, with these detectors' commands."""
+    app = typer.Typer(
+        callback=_vedette,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in detectors:
+        app.add_typer(import_module(f"vedette.cli.{name}.commands").app, name=name)
+    app.command()(serve)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,7 +40,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _vedette(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -54,8 +56,11 @@ def main() -> None:
     """Run the command line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Python's last search for garbage would take a fifth of a short run, and free nothing of use.
+    atexit.register(gc.freeze)
+    named = [name for name in sys.argv[1:2] if name in _DETECTORS]
     try:
-        app(prog_name="vedette")
+        program(named or _DETECTORS)(prog_name="vedette")
     except (VedetteError, OSError) as error:
         from vedette.cli.text import printable
 
