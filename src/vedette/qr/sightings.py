@@ -17,7 +17,6 @@ from vedette.qr.reading import found
 from vedette.qr.reading.codes import find_codes
 from vedette.qr.reading.found import Corners
 from vedette.qr.reading.sequence import join_parts
-from vedette.qr.reading.surroundings import surroundings
 
 ReadText = Callable[[Image, Sequence[Corners]], list[str]]
 OnPicture = Callable[[Picture, found.Found], None]
@@ -66,7 +65,7 @@ class _Search:
         on_another = lying_on_another([(c.payload, c.corners) for c in placed]) if new else []
         for index, text in zip(new, self._texts(picture, [placed[i] for i in new]), strict=True):
             code, in_pixels = placed[index], in_picture.codes[index].corners
-            around = surroundings(picture.image, in_pixels) if self.read_text else b""
+            around = _surroundings(picture.image, in_pixels) if self.read_text else b""
             words = excerpt(text, MAX_TEXT_CHARACTERS)
             sighting = Sighting(code.payload, words, around, on_another[index])
             self.seen.setdefault((place, code.payload, code.part), []).append(code.corners)
@@ -134,6 +133,13 @@ def find_sightings(
         if on_picture and (in_picture.codes or in_picture.unread):
             on_picture(part, in_picture)
     return search.sightings(), search.reasons()
+
+
+def _surroundings(image: Image, corners: Corners) -> bytes:
+    # A file without a code needs no OpenCV.
+    from vedette.qr.reading.surroundings import surroundings
+
+    return surroundings(image, corners)
 
 
 def _may_hold_more_words(picture: Picture, codes: list[found.Code]) -> bool:

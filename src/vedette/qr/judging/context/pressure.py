@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 
-def _any_of(stems: str, *, unspaced: str) -> re.Pattern[str]:
+def _any_of(stems: str, *, unspaced: str) -> str:
     """Stems at the start of a word, where `_` is a space that OCR may have lost."""
     spaced = "|".join(stems.split()).replace("_", " ?")
-    return re.compile(rf"(?<![^ ])(?:{spaced})|{'|'.join(unspaced.split())}")
+    return rf"(?<![^ ])(?:{spaced})|{'|'.join(unspaced.split())}"
 
 
 _CREDENTIALS = _any_of(
@@ -61,4 +61,5 @@ class Demands(NamedTuple):
 
 def demands_of(words: str) -> Demands:
     """Read `plain_words`."""
-    return Demands(*(bool(found.search(words)) for found in (_CREDENTIALS, _PAYMENT, _URGENCY)))
+    # `re` compiles each on first use, so a link without words never pays for that.
+    return Demands(*(bool(re.search(stems, words)) for stems in (_CREDENTIALS, _PAYMENT, _URGENCY)))
