@@ -32,6 +32,17 @@ def test_a_payload_gets_the_report_that_python_gives(api, text):
     assert answer.json() == qr.Checker().check(BAD, text or "").to_dict()
 
 
+def test_a_list_gets_the_reports_that_python_gives_in_order(api):
+    payloads = ["https://shop.example/", "", "https://paypal.com.pay.example/login", "Hello"]
+    answer = api.post("/v1/qr/check-many", json={"payloads": payloads})
+    assert answer.json() == [report.to_dict() for report in qr.check_many(payloads)]
+
+
+@pytest.mark.parametrize(("count", "status"), [(0, 422), (1000, 200), (1001, 422)])
+def test_a_list_holds_one_to_a_thousand_payloads(api, count, status):
+    assert api.post("/v1/qr/check-many", json={"payloads": ["a"] * count}).status_code == status
+
+
 def test_a_caller_may_supply_signals_as_in_python(api):
     assert list(QrSignals.model_fields) == [field.name for field in fields(qr.Signals)]
     link, young = "https://shop.example/", {"domain_age_days": 2, "certificate_valid": False}

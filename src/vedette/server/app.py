@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from types import GenericAlias
 from typing import Annotated, Any
 
 from fastapi import FastAPI, File, Query, Request, Response, Security, UploadFile
@@ -21,7 +22,7 @@ from vedette.qr.reputation.local import local_lists
 from vedette.server.access import Access
 from vedette.server.detectors import DETECTORS
 from vedette.server.gate import Gate, refusal
-from vedette.server.schemas import Health, refusals, report_schema
+from vedette.server.schemas import Health, Payloads, refusals, report_schema
 from vedette.server.service import Service
 from vedette.server.settings import Settings
 from vedette.server.work import Task
@@ -73,6 +74,18 @@ def create_app(settings: Settings, service: Service) -> FastAPI:
                     dependencies=protected,
                     include_in_schema=not for_page,
                 )(_endpoint(service, name, verb, for_page=for_page))
+            if detector.verbs[verb].run_many:
+                path = f"/v1/{name}/{verb}-many"
+                lanes[path] = service.lanes[verb]
+                app.post(
+                    path,
+                    operation_id=f"{name}_{verb}_many",
+                    summary="Judge a list of payloads, much faster than one at a time",
+                    response_model=GenericAlias(list, schema),
+                    response_description="A report for each payload, in order.",
+                    responses=refusals(400, 401, 403, 408, 413, 422, 503),
+                    dependencies=protected,
+                )(_list_endpoint(service, name, verb))
     _add_monitoring(app, service, protected)
     _add_pages(app, settings)
     app.add_middleware(Gate, Access(settings), lanes, service.metrics)
@@ -107,6 +120,17 @@ def _endpoint(
         return await respond(request, Task(name, b"", detector, options, for_page))
 
     return scan if verb == "scan" else check
+
+
+def _list_endpoint(
+    service: Service, detector: str, verb: str
+) -> Callable[..., Awaitable[Response]]:
+    async def check_many(request: Request, asked: Payloads) -> Response:
+        task = Task("(list)", b"", detector, payloads=asked.payloads)
+        body = await service.answer(verb, task, request.receive)
+        return Response(body, media_type="application/json")
+
+    return check_many
 
 
 def _add_monitoring(app: FastAPI, service: Service, protected: list[Any]) -> None:

@@ -1,6 +1,6 @@
 """The detectors that are served. Each needs an entry here, and `static/views/NAME.js`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +37,8 @@ class Verb:
     options: type[BaseModel] = NoOptions
     show: Callable[[Any, Any, Any], Shown] | None = None
     """Takes the place of `run` for the web page, where that needs more than the report."""
+    run_many: Callable[[Any, list[str]], Iterable[Report[Any]]] | None = None
+    """Adds the route `VERB-many`, which takes a list of payloads."""
 
     def shown(self, *arguments: Any) -> Shown:
         """The answer for the web page."""
@@ -70,6 +72,7 @@ DETECTORS = {
                 qr.check,
                 QrCheck,
                 qr.show_check,
+                lambda checker, payloads: checker.check_many(payloads),
             ),
         },
     ),

@@ -1,4 +1,4 @@
-"""What OpenAPI says of the answers. The reports' own dataclasses are the source."""
+"""What OpenAPI says of the answers, and of lists. The reports' own dataclasses are the source."""
 
 from typing import Any, Literal
 
@@ -6,6 +6,18 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from vedette.core.report import SCHEMA, Level, Reason, Status
 from vedette.server.detectors import Detector
+
+_MOST_PAYLOADS = 1000
+
+
+class Payloads(BaseModel):
+    """A list to judge in one request."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    payloads: list[str] = Field(
+        min_length=1, max_length=_MOST_PAYLOADS, description="Links or anything else."
+    )
 
 
 class Problem(BaseModel):

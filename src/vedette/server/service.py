@@ -10,8 +10,9 @@ from starlette.exceptions import HTTPException
 from vedette.bulk.crew import Crew
 from vedette.bulk.pool import GRACE_SECONDS, Failure
 from vedette.core.errors import BundleError, VedetteError
+from vedette.core.report import Reason
 from vedette.qr.reputation.home import StoreError
-from vedette.server.detectors import DETECTORS
+from vedette.server.detectors import DETECTORS, Detector
 from vedette.server.lanes import Lane
 from vedette.server.metrics import Metrics
 from vedette.server.settings import Settings
@@ -91,8 +92,15 @@ class Service:
         if isinstance(outcome, Failure):
             log.warning("A worker was replaced: %s", outcome.cause.message)
             self.metrics.failures.labels(outcome.cause.code).inc()
-            report = DETECTORS[task.detector].unreadable(task.name, outcome.cause)
-            outcome = Answer.of(shown_report(report) if task.for_page else report)
+            outcome = _unreadable(task, DETECTORS[task.detector], outcome.cause)
         assert outcome is not None
-        self.metrics.reports.labels(task.detector, outcome.status, outcome.level).inc()
+        for (status, level), count in outcome.outcomes.items():
+            self.metrics.reports.labels(task.detector, status, level).inc(count)
         return outcome.body
+
+
+def _unreadable(task: Task, detector: Detector, cause: Reason) -> Answer:
+    if task.payloads:
+        return Answer.of_many(detector.unreadable(payload, cause) for payload in task.payloads)
+    report = detector.unreadable(task.name, cause)
+    return Answer.of(shown_report(report) if task.for_page else report)

@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +26,8 @@ class Task(Input):
     detector: str | None = None
     options: BaseModel | None = None
     for_page: bool = False
+    payloads: list[str] | None = None
+    """Where the request is for a list of reports."""
 
 
 WARM_UP = Task("", b"")
@@ -31,18 +35,24 @@ WARM_UP = Task("", b"")
 
 @dataclass(frozen=True)
 class Answer:
-    """A response's body, and the two words of it that are counted."""
+    """A response's body, and how many of its reports have each status and level."""
 
     body: bytes
-    status: str
-    level: str
+    outcomes: dict[tuple[str, str], int]
 
     @classmethod
     def of(cls, report: Report[Any] | Shown) -> "Answer":
         """From a report, or from its form for the web page."""
         if isinstance(report, Report):
-            return cls(report.to_json().encode(), report.status, report.level)
-        return cls(json.dumps(report).encode(), report["status"], report["level"])
+            return cls(report.to_json().encode(), {(report.status, report.level): 1})
+        return cls(json.dumps(report).encode(), {(report["status"], report["level"]): 1})
+
+    @classmethod
+    def of_many(cls, reports: Iterable[Report[Any]]) -> "Answer":
+        """A JSON list."""
+        listed = list(reports)
+        body = f"[{', '.join(report.to_json() for report in listed)}]"
+        return cls(body.encode(), Counter((report.status, report.level) for report in listed))
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,8 @@ class Job:
             self._warm_up()
             return None
         verb = DETECTORS[task.detector].verbs[self.verb]
+        if verb.run_many and task.payloads:
+            return Answer.of_many(verb.run_many(self._loaded[task.detector], task.payloads))
         run = verb.shown if task.for_page else verb.run
         return Answer.of(run(self._loaded[task.detector], task, task.options))
 
