@@ -4,8 +4,6 @@ python -m benchmarks.posters [--photos qr_photos.parquet]
 """
 
 import argparse
-import io
-import os
 import re
 import subprocess
 import sys
@@ -15,10 +13,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-import zxingcpp
-from PIL import Image
 
 from benchmarks.photo_set import load_photos
+from benchmarks.speed.peers import poster_reader
 from benchmarks.synthetic_posters import KINDS, make_poster
 from vedette import qr
 
@@ -39,23 +36,6 @@ SCANNER = qr.Scanner(local=False)
 
 def read_with_vedette(file: bytes) -> str:
     return "\n".join(code.text for code in SCANNER.scan(file).details.codes)
-
-
-def peer_reader(threads: int | None) -> Reader:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    from rapidocr import RapidOCR
-
-    settings: dict[str, object] = {"Global.log_level": "error"}
-    if threads:
-        settings["EngineConfig.onnxruntime.intra_op_num_threads"] = threads
-    engine = RapidOCR(params=settings)
-
-    def read(file: bytes) -> str:
-        image = Image.open(io.BytesIO(file)).convert("RGB")
-        zxingcpp.read_barcodes(image)
-        return "\n".join(getattr(engine(image), "txts", None) or ())
-
-    return read
 
 
 def words(text: str) -> Counter[str]:
@@ -102,7 +82,7 @@ def main() -> None:
     rng = np.random.default_rng(options.seed)
     posters = {kind: [make_poster(kind, rng) for _ in range(options.count)] for kind in KINDS}
     posters["dense photo"] = [make_poster("photo", rng, dense=True) for _ in range(2)]
-    peer = peer_reader(options.peer_threads)
+    peer = poster_reader(options.peer_threads)
     for reader in (read_with_vedette, peer):
         reader(posters["label"][0].file)
 

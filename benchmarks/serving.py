@@ -1,18 +1,16 @@
-"""`vedette serve` with one worker, beside the same work in-process, and under overload.
+"""`vedette serve` with one worker, under overload.
 
-python -m benchmarks.serving rate [--rounds N]
-python -m benchmarks.serving soak [--minutes N]
+python -m benchmarks.serving [--minutes N]
 """
 
 import argparse
 import itertools
-import os
 import statistics
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,9 +22,7 @@ import psutil
 
 from benchmarks.synthetic_posters import KINDS, Poster, make_poster
 from tests.server.serving import real_server
-from vedette import qr
 
-_LEAST_SHARE = 0.8
 _SETTLING_MINUTES = 1
 """Memory is compared from the minute after these: by then the queue is full."""
 _MOST_GROWTH = 0.02
@@ -44,9 +40,6 @@ class Served:
     def scan(self, file: bytes) -> httpx.Response:
         return self.client.post("/v1/qr/scan", files={"file": ("poster", file)})
 
-    def check(self, link: str) -> httpx.Response:
-        return self.client.post("/v1/qr/check", json={"payload": link})
-
     def cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self.processes)
 
@@ -63,7 +56,6 @@ def serve() -> Iterator[Served]:
         real_server(Path(folder)) as program,
         httpx.Client(base_url=program.address, timeout=300, trust_env=False) as client,
     ):
-        os.environ["VEDETTE_HOME"] = f"{folder}/in-process"
         front = psutil.Process(program.process.pid)
         yield Served(client, [front, *front.children()])
 
@@ -71,57 +63,6 @@ def serve() -> Iterator[Served]:
 def unseen(poster: Poster) -> bytes:
     """The same picture in a file that the cache does not know."""
     return poster.file + str(next(_serial)).encode()
-
-
-def compare(
-    name: str, batches: Sequence[Callable[[], list]], here: Callable, there: Callable, on: Served
-) -> float:
-    """Print a row, and give HTTP's share of the in-process rate by CPU time.
-
-    The sides take turns, a batch at a time. HTTP has one client, which waits for each answer.
-    """
-    cpu, wall, count = np.zeros(2), np.zeros(2), 0
-    sides = (
-        (lambda item: here(item).label, time.process_time),
-        (lambda item: there(item).raise_for_status().json()["label"], on.cpu_seconds),
-    )
-    for batch in batches:
-        labels = []
-        for side, (label_of, clock) in enumerate(sides):
-            items = batch()
-            cpu_start, wall_start = clock(), time.perf_counter()
-            labels.append([label_of(item) for item in items])
-            wall[side] += time.perf_counter() - wall_start
-            cpu[side] += clock() - cpu_start
-        assert labels[0] == labels[1]
-        assert "NO_CODE" not in labels[0]
-        count += len(labels[0])
-    ours, served = 1000 * cpu / count
-    print(
-        f"| {name} | {count} | {ours:.1f} | {served:.1f} "
-        f"| {ours / served:.0%} | {wall[0] / wall[1]:.0%} |",
-        flush=True,
-    )
-    return ours / served
-
-
-def rate(posters: dict[str, list[Poster]], rounds: int) -> bool:
-    # As in the workers.
-    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
-    with serve() as on:
-        print("| Input | Count | In-process CPU ms | Server's | Rate by CPU | By the clock |")
-        print("|---" * 6 + "|")
-        shares = []
-        for kind, group in posters.items():
-            qr.scan(group[0].file)
-            on.scan(group[0].file)
-            batches = [lambda poster=poster: [unseen(poster)] for poster in group] * rounds
-            shares.append(compare(kind, batches, qr.scan, on.scan, on))
-        known = posters["a4"][0].file
-        compare("a4, in the cache", [lambda: [known] * 50] * rounds, qr.scan, on.scan, on)
-        links = [poster.payload for group in posters.values() for poster in group]
-        compare("link", [lambda: links * 5] * rounds, qr.check, on.check, on)
-    return min(shares) >= _LEAST_SHARE
 
 
 def soak(posters: Sequence[Poster], minutes: int) -> bool:
@@ -175,18 +116,12 @@ def soak(posters: Sequence[Poster], minutes: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["rate", "soak"])
     parser.add_argument("--count", type=int, default=6, help="posters of each kind")
-    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--minutes", type=int, default=10)
     options = parser.parse_args()
     rng = np.random.default_rng(1)
-    posters = {kind: [make_poster(kind, rng) for _ in range(options.count)] for kind in KINDS}
-    if options.measure == "rate":
-        met = rate(posters, options.rounds)
-    else:
-        met = soak([poster for group in posters.values() for poster in group], options.minutes)
-    sys.exit(0 if met else "The target was missed.")
+    posters = [make_poster(kind, rng) for kind in KINDS for _ in range(options.count)]
+    sys.exit(0 if soak(posters, options.minutes) else "The target was missed.")
 
 
 if __name__ == "__main__":

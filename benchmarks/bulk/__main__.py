@@ -97,7 +97,7 @@ def folder_of(folder: Path, contents: Sequence[bytes], count: int) -> Path:
 
 
 def mails(*, attachments: bool, times: int) -> list[bytes]:
-    """The kinds of `benchmarks.gateway`, in their shares."""
+    """The kinds of `benchmarks.gateway_files`, in their shares."""
     rng = random.Random(1)
     contents = [
         make(rng)

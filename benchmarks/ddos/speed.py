@@ -1,58 +1,40 @@
-"""Packets per CPU second beside nfstream, start-up included, and memory under spoofed sources.
+"""`ddos flows` beside nfstream, start-up included, and memory under spoofed sources.
 
-python -m benchmarks.ddos.speed DATA [--peer-python PATH] [--copies N] [--spoofed N]
+python -m benchmarks.ddos.speed DATA [--copies N] [--spoofed N]
 """
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.processes import cost_of
 from vedette.ddos.addresses import parse
-from vedette.ddos.traffic import SECOND, SYN, TCP
+from vedette.ddos.traffic import SECOND, SYN, TCP, Traffic
 from vedette.training.recipes.ddos.material import read_material
 from vedette.training.recipes.ddos.scenes import retimed
 from vedette.training.recipes.ddos.synthetic.pcap import FILE_HEADER, pcap_records
 from vedette.training.recipes.ddos.synthetic.stage import EPOCH, in_order, packets, random_hosts
 
 VEDETTE = [sys.executable, "-m", "vedette", "ddos"]
-# Its flow statistics are what `ddos flows` computes too; payload dissection is off.
-NFSTREAM = (
-    "import sys, nfstream; print(sum(1 for _ in nfstream.NFStreamer("
-    "sys.argv[1], statistical_analysis=True, n_dissections=0, n_meters=1)))"
-)
+NFSTREAM = [sys.executable, "-m", "benchmarks.speed.peers", "nfstream"]
 SPOOFED_RATE, BLOCK = 500_000, 100_000
 
 
-def cost(command: list[str], feed: Iterable[bytes] = ()) -> tuple[float, float]:
-    """The CPU seconds of a program and its children, and its peak megabytes."""
-    # A small launcher, since a child's peak memory starts at its parent's.
-    launcher = (
-        "import resource, subprocess, sys; "
-        "code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL); "
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
-        "print(code, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
-    )
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", launcher, *command], **pipes) as process:
-        process.stdin.writelines(feed)
-        code, seconds, megabytes = process.communicate()[0].split()
-    if int(code) not in (0, 3):
-        raise SystemExit(f"{command} ended with {int(code)}.")
-    return float(seconds), float(megabytes)
-
-
-def write_mixture(data: Path, copies: int, path: Path) -> int:
-    """Every real capture at once, again and again with other hosts. Returns the packets."""
+def read_mixture(data: Path) -> Traffic:
+    """The first three minutes of every real capture, all at once."""
     captures = read_material([data / "captures.csv"], len).captures
     parts = (retimed(c.traffic(), EPOCH + n * SECOND) for n, c in enumerate(captures))
-    mixture = in_order([part[part.time < EPOCH + 180 * SECOND] for part in parts])
+    return in_order([part[part.time < EPOCH + 180 * SECOND] for part in parts])
+
+
+def write_mixture(mixture: Traffic, copies: int, path: Path) -> int:
+    """Again and again, with other hosts. Returns the packets."""
     with path.open("wb") as file:
         file.write(FILE_HEADER)
         for copy in range(copies):
@@ -80,7 +62,6 @@ def spoofed(count: int) -> Iterator[bytes]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--peer-python", default=sys.executable, help="one that has nfstream")
     parser.add_argument("--copies", type=int, default=10)
     parser.add_argument("--spoofed", type=int, default=10_000_000)
     given = parser.parse_args()
@@ -88,20 +69,19 @@ def main() -> None:
         path, sink = Path(folder, "mixed.pcap"), Path(folder, "flows.parquet")
         sink.symlink_to(os.devnull)
         if given.copies:
-            count = write_mixture(given.data, given.copies, path)
-            peer, _ = cost([given.peer_python, "-c", NFSTREAM, str(path)])
+            count = write_mixture(read_mixture(given.data), given.copies, path)
+            peer = cost_of([*NFSTREAM, folder, path]).cpu_seconds
             print(f"{count:,} packets; nfstream: {count / peer:,.0f} a CPU second", flush=True)
             for name, verb in {
-                "scan": ["scan", "--json"],
                 "flows to CSV": ["flows"],
                 "flows to Parquet": ["flows", "-o", str(sink)],
             }.items():
-                seconds, _ = cost([*VEDETTE, *verb, str(path)])
+                seconds = cost_of([*VEDETTE, *verb, path]).cpu_seconds
                 print(f"{name}: {count / seconds:,.0f}, {peer / seconds:.1f} times", flush=True)
         for verb in (["scan"], ["flows", "-o", str(sink)]) if given.spoofed else ():
-            seconds, megabytes = cost([*VEDETTE, *verb, "-"], spoofed(given.spoofed))
+            seconds, _, peak = cost_of([*VEDETTE, *verb, "-"], feed=spoofed(given.spoofed))
             print(
-                f"{verb[0]}, {given.spoofed:,} spoofed: {megabytes:.0f} MB, {seconds:.1f} s",
+                f"{verb[0]}, {given.spoofed:,} spoofed: {peak / 2**20:.0f} MB, {seconds:.1f} s",
                 flush=True,
             )
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.ddos.speed import cost
+from benchmarks.processes import cost_of
 from vedette.essay import Scanner
 from vedette.essay.windows import Speller, window_places
 from vedette.training.recipes.essay.essays import read_essays
@@ -60,8 +60,8 @@ def main() -> None:
             for number, essay in enumerate(essays * copies):
                 Path(folder, f"{number}.txt").write_text(essay.text, encoding="utf-8")
             scan = [sys.executable, "-m", "vedette", "essay", "scan", folder, "--workers", "1"]
-            spent, megabytes = cost(scan)
-        print(f"essay scan, {len(essays) * copies} files: {spent:.1f} s, {megabytes:.0f} MB")
+            spent, _, peak = cost_of(scan)
+        print(f"essay scan, {len(essays) * copies} files: {spent:.1f} s, {peak / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":
