@@ -68,7 +68,7 @@ def run(folder, verb, table, settings, *options):
 
 def test_the_default_preset_learns_who_wrote_which_half(encoder, table, tmp_path):
     settings = {"encoder": encoder, "layers": 1, "window_pieces": 32, "batch_pieces": 512}
-    settings |= {"teacher_epochs": 2, "learning_rate": 0.01, "phrase_rate": 0.1}
+    settings |= {"teacher_epochs": 2, "polish_epochs": 1, "learning_rate": 0.01, "phrase_rate": 0.1}
     bundle = run(tmp_path, "train", table, settings | {"leave_out": ["school 2"]})
     model, rng = EssayModel.load(bundle), random.Random(1)
     human, machine = (text_by(side, rng).split() for side in (False, True))
@@ -112,8 +112,8 @@ def test_a_students_special_token_is_only_text(encoder):
     assert speller.spell(["[CLS]", "\x07", "dog."]).counts.tolist() == [3, 1, 2]
 
 
-def test_the_threshold_serves_the_worst_kind_of_writer():
-    essays = [Essay("", False, "", "", source) for source in ["many"] * 1000 + ["few"] * 40]
+def test_the_threshold_serves_learners_however_few():
+    essays = [Essay("", False, "", "", "school", learner=n >= 1000) for n in range(1040)]
     logits = np.concatenate([np.zeros(1000), np.linspace(1, 2, 40)])
     assert (logits[1000:] >= worst_group_threshold(essays, logits, 0.05)).sum() == 2
 

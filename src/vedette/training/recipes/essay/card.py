@@ -16,7 +16,7 @@ _ABOUT = """\
 
 For `vedette essay`. {network}. Its weights have 8 bits or fewer.
 
-It flagged {flagged:,} of {essays:,} {measured_on}.
+It flagged {flagged:,} of {essays:,} human essays ({measured_on}).
 
 ## Limits
 

@@ -50,11 +50,6 @@ class Essay:
         """Its own running prose."""
         return prose_of(self.text).words
 
-    @property
-    def writers(self) -> str:
-        """The kind of human writer, for whom false alarms are counted apart."""
-        return f"{self.source or 'essays'}{', learners' if self.learner else ''}"
-
 
 def read_essays(paths: Sequence[Path]) -> list[Essay]:
     """The rows of tables with `text` and `label`, and of such tables in folders."""

@@ -3,7 +3,6 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 import numpy as np
 import torch
@@ -45,9 +44,15 @@ def draw_weights(essays: Sequence[Essay]) -> list[float]:
 class Examples:
     """Batches of `pieces` (batch, length + 2) and `machine` (batch, length), without padding."""
 
-    def __init__(self, essays: Sequence[Essay], speller: Speller, settings: Settings) -> None:
+    def __init__(
+        self,
+        essays: Sequence[Essay],
+        speller: Speller,
+        settings: Settings,
+        emphasis: Sequence[float] = (1.0,),
+    ) -> None:
         self._essays, self._speller, self._settings = essays, speller, settings
-        self._weights = list(accumulate(draw_weights(essays)))
+        self._weights = np.cumsum(np.multiply(draw_weights(essays), emphasis)).tolist()
         self._alike: defaultdict[tuple[str, bool], list[Essay]] = defaultdict(list)
         for essay in essays:
             for kin in (f"group {essay.group}", f"domain {essay.domain}", ""):

@@ -24,10 +24,12 @@ from vedette.training.recipes.essay.essays import MIN_WORDS, Essay, Material
 Tell = Callable[[str], None]
 
 _SMALLEST_GROUP = 30
-"""Fewer essays than this say little about a kind of writer."""
+"""Fewer essays than this say little about a source."""
+_HELD_OUT = "held out from training"
+_NOT_HELD_OUT = "these also set the threshold, so expect more"
 _JUST_ABOVE = 1e-2
 _UNCLEAR_SHARE = 0.05
-"""Of the worst-served kind of writer, at most so many are "unclear"."""
+"""Of people, and of any source of learners, about so many get more than "no signs"."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,7 @@ class Trained:
     pooling: Pooling
     provenance: Mapping[str, Any]
     false_alarm_share: float | None
-    """Of each kind of human writer. None takes the network at its word, from a logit of 0."""
-    margin: float = 0.0
-    """In logits, for kinds of writer that validation does not have."""
+    """Of all people, and of each source of learners. None sets the threshold at a logit of 0."""
 
 
 def finish(trained: Trained, material: Material, out: Path, notes: str, tell: Tell) -> None:
@@ -62,18 +62,17 @@ def finish(trained: Trained, material: Material, out: Path, notes: str, tell: Te
     else:
         calibration = calibrate(logits, machine)
         review = worst_group_threshold(validation, logits, trained.false_alarm_share)
-        review = max(review + trained.margin, calibration.midpoint)
+        review = max(review, calibration.midpoint)
         unclear = worst_group_threshold(validation, logits, _UNCLEAR_SHARE)
         unclear = min(unclear, calibration.midpoint)
 
     # The threshold is fixed by now. Test essays only say how often it is wrong.
-    honest = [essay for essay in material.test if not essay.machine]
-    measured_on = "human essays that took no part in training"
-    if not honest:
+    if honest := [essay for essay in material.test if not essay.machine]:
+        alarms = count_false_alarms(honest, logits_of(honest) >= review, _HELD_OUT)
+    else:
         honest = [essay for essay in validation if not essay.machine]
-        measured_on = "human essays that also set the threshold, so the true rate is higher"
-    alarms = count_false_alarms(honest, logits_of(honest) >= review, measured_on)
-    tell(f"It flags {alarms.flagged:,} of {alarms.essays:,} {measured_on}")
+        alarms = count_false_alarms(honest, logits[~machine] >= review, _NOT_HELD_OUT)
+    tell(f"It flags {alarms.flagged:,} of {alarms.essays:,} human essays ({alarms.measured_on})")
     manifest = {
         "window_pieces": trained.window_pieces,
         "min_words": MIN_WORDS,
@@ -106,9 +105,9 @@ def calibrate(logits: Scores, machine: Labels) -> Calibration:
 
 
 def worst_group_threshold(essays: Sequence[Essay], logits: Scores, share: float) -> float:
-    """The lowest logit that at most `share` of every kind of human writer reaches."""
+    """The lowest logit that at most `share` of people reach, and of any source of learners."""
     human = np.array([not essay.machine for essay in essays])
-    groups = [human, *_writers(essays).values()]
+    groups = [human, *_learners(essays)]
     return max(threshold_at(logits[rows], share) for rows in groups) + _JUST_ABOVE
 
 
@@ -116,14 +115,13 @@ def count_false_alarms(honest: Sequence[Essay], flagged: Labels, measured_on: st
     """The rate, with its one-sided Clopper-Pearson bound."""
     count = int(flagged.sum())
     upper = stats.binomtest(count, len(honest), alternative="less").proportion_ci().high
-    learners = [rows for rows in _writers(honest).values() if honest[rows[0]].learner]
-    worst = max((float(flagged[rows].mean()) for rows in learners), default=None)
+    worst = max((float(flagged[rows].mean()) for rows in _learners(honest)), default=None)
     return FalseAlarms(count, len(honest), count / len(honest), float(upper), worst, measured_on)
 
 
-def _writers(essays: Sequence[Essay]) -> dict[str, list[int]]:
+def _learners(essays: Sequence[Essay]) -> list[list[int]]:
     rows = defaultdict(list)
     for row, essay in enumerate(essays):
-        if not essay.machine:
-            rows[essay.writers].append(row)
-    return {name: found for name, found in rows.items() if len(found) >= _SMALLEST_GROUP}
+        if essay.learner and not essay.machine:
+            rows[essay.source].append(row)
+    return [found for found in rows.values() if len(found) >= _SMALLEST_GROUP]

@@ -1,4 +1,4 @@
-"""How the three networks of the default preset learn."""
+"""How the networks of the default preset learn."""
 
 import copy
 import sys
@@ -8,7 +8,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import torch
+from scipy import stats
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -43,10 +45,12 @@ class Course:
         """The joined network, and each part's learning curve."""
         curves: dict[str, list[Epoch]] = {}
 
+        emphasis = [1.0] * len(self._material.train)
+
         def teach(name: str, network: nn.Module, loss: Loss, epochs: int, own: Settings) -> None:
             # Each part sees other windows, so the student also meets what its teacher has not.
             own = replace(own, seed=own.seed * 3 + len(curves))
-            examples = Examples(self._material.train, self._speller, own)
+            examples = Examples(self._material.train, self._speller, own, emphasis)
             curves[name] = fit(
                 network,
                 Task(examples.epoch, loss, partial(_area, self._held)),
@@ -73,7 +77,20 @@ class Course:
             weight_decay=0.0,
         )
         teach("phrases", phrases := Phrases(), by_labels, settings.phrase_epochs, whole)
+        emphasis = self._difficulty(phrases)
+        teach("polished student", student, by_labels, settings.polish_epochs, settings)
         return Blend(student, phrases, settings.phrase_share), curves
+
+    def _difficulty(self, phrases: Phrases) -> list[float]:
+        """From 1 to 10 for each training essay, by how near the phrases put it to the other side."""
+        essays = self._material.train
+        spelled = (self._speller.framed(self._speller.spell(e.words).ids[None]) for e in essays)
+        with torch.no_grad():
+            logits = np.array([phrases(torch.from_numpy(ids)).mean().item() for ids in spelled])
+        machine, ranks = np.array([essay.machine for essay in essays]), np.empty(len(essays))
+        for rows, sign in ((machine, -1), (~machine, 1)):
+            ranks[rows] = stats.rankdata(sign * logits[rows]) / rows.sum()
+        return list(1 + 9 * ranks**2)
 
 
 def _label_loss(human_weight: float, network: nn.Module, batch: Batch) -> Tensor:

@@ -35,7 +35,6 @@ def train(material: Material, out: Path, settings: Settings, notes: str, tell: T
         pooling,
         provenance,
         settings.false_alarm_share,
-        settings.margin,
     )
     finish(trained, material, out, notes, tell)
     shutil.rmtree(checkpoints)

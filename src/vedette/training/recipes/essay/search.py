@@ -16,7 +16,7 @@ def _prepare(data: Path, base: Settings, rows: int | None) -> Fit[Settings]:
 
     def fit(settings: Settings, report: Report) -> float:
         _, curves = course.fit(settings, None, lambda _, epoch: None)
-        return max(epoch.validation for epoch in curves["student"])
+        return max(epoch.validation for epoch in curves["polished student"])
 
     return fit
 

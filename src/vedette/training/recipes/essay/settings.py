@@ -22,6 +22,8 @@ class Settings:
     """An encoder's epoch has this many, or as many as the essays have words."""
     teacher_epochs: int = 6
     student_epochs: int = 1
+    polish_epochs: int = 5
+    """In which the student learns from the labels alone, and most from hard essays."""
     learning_rate: float = 1e-4
     weight_decay: float = 0.05
     phrase_epochs: int = 4
@@ -37,10 +39,8 @@ class Settings:
     stretch_words: int = 200
     stretch_share: float = 0.5
     switch_cost: float = 20.0
-    false_alarm_share: float = 0.003
-    """Of each kind of human writer in the validation split."""
-    margin: float = 0.0
-    """Added to the threshold, in logits, for kinds of writer that validation does not have."""
+    false_alarm_share: float = 0.004
+    """Of validation's human essays, and of each source of learners among them."""
     leave_out: tuple[str, ...] = ()
     """Sources and generators that neither train nor set the threshold."""
 
