@@ -82,7 +82,7 @@ class Course:
         return Blend(student, phrases, settings.phrase_share), curves
 
     def _difficulty(self, phrases: Phrases) -> list[float]:
-        """From 1 to 10 for each training essay, by how near the phrases put it to the other side."""
+        """From 1 to 10 for each training essay, by how hard the phrases find it."""
         essays = self._material.train
         spelled = (self._speller.framed(self._speller.spell(e.words).ids[None]) for e in essays)
         with torch.no_grad():
