@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from tests.essay.documents import PLAIN, QUOTATION
+from tests.essay.documents import PLAIN, POLISHED, QUOTATION
 from vedette.core.report import Reason
 from vedette.essay import marking, wording
 from vedette.essay.conclusion import conclude, of_class
-from vedette.essay.model import FalseAlarms, Judgement, Stretch
+from vedette.essay.model import Judgement, Stretch
 from vedette.essay.reading.document import Document
-from vedette.essay.results import unreadable_report
+from vedette.essay.results import FalseAlarms, unreadable_report
 
 TEXT = f"# Title\r\n\r\n{PLAIN[0]}\r\n\r\n{PLAIN[1]}\r\n\r\n> {QUOTATION}\r\n\r\n{PLAIN[2]}"
 GAP = Reason("essay.no_text", "Page 2 is a picture.")
@@ -22,11 +22,12 @@ class Fixed:
     """Points at everything after the first paragraph."""
 
     score: float
+    passage_score: float = 0.8
     review_from, unclear_from, min_words = 0.9, 0.5, 50
     false_alarms = FalseAlarms(4, 1000, 0.004, 0.0091, 0.0075, "school essays")
 
     def judge(self, words):
-        stretch = Stretch(len(PLAIN[0].split()), len(words), 0.8)
+        stretch = Stretch(len(PLAIN[0].split()), len(words), self.passage_score)
         return Judgement(self.score, np.zeros(len(words)), (stretch,))
 
 
@@ -47,6 +48,32 @@ def test_the_thresholds_give_the_label(score, level, label, passages):
     report = report_on(score)
     assert (report.level, report.label, report.score) == (level, label, score)
     assert len(report.details.passages) == passages
+
+
+@pytest.mark.parametrize(
+    ("rest", "passage_score", "label"),
+    [
+        (PLAIN[1], 0.9, "unclear"),
+        (PLAIN[1], 0.89, "no signs"),
+        ("That is why I think so.", 0.99, "no signs"),
+        (" ".join(POLISHED), 0.6, "unclear"),
+    ],
+    ids=["strong", "weak", "a-sentence", "long"],
+)
+def test_a_strong_or_long_passage_is_never_no_signs(rest, passage_score, label):
+    report = conclude("a", Document(f"{PLAIN[0]}\n\n{rest}"), Fixed(0.1, passage_score))
+    assert report.label == label
+    if label == "unclear":
+        assert report.reasons[0].code == "essay.machine_like_part"
+        assert len(report.details.passages) == 1
+    else:
+        assert report.details.passages == ()
+
+
+def test_no_false_alarm_among_learners_is_not_given_as_a_rate_of_zero():
+    said = wording.false_alarms(FalseAlarms(4, 1000, 0.004, 0.0091, 0.0, "essays")).message
+    assert said.endswith("but it can happen.")
+    assert " 0%" not in said
 
 
 def test_a_flag_comes_with_the_measured_rate():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -20,7 +20,6 @@ from vedette.essay.results import (
     UNCLEAR,
     WORTH_A_CONVERSATION,
     Details,
-    FalseAlarms,
     Passage,
     ScanReport,
 )
@@ -35,6 +34,7 @@ _LEVELS = {
     NOT_JUDGED: Level.INCONCLUSIVE,
     NO_SIGNS: Level.CLEAR,
 }
+_LONG_PASSAGE_WORDS = 200
 _PARTS_CLEAN = Reason(
     "essay.partly_examined", "What could be read shows no signs of machine writing."
 )
@@ -55,9 +55,9 @@ def conclude(name: str, document: Document, model: EssayModel) -> ScanReport:
     else:
         judgement = model.judge(prose.words)
         score = float(judgement.score)
-        measured = FalseAlarms(*(getattr(model.false_alarms, f.name) for f in fields(FalseAlarms)))
-        # Marks on an essay that shows no signs would accuse with no measured rate behind them.
-        stretches = judgement.passages if score >= model.unclear_from else ()
+        measured, stretches = model.false_alarms, judgement.passages
+        if score < model.unclear_from:
+            stretches = tuple(s for s in stretches if _stands_out(s, model))
         details = replace(
             details,
             passages=tuple(_passages(stretches, prose, document.text)),
@@ -67,6 +67,8 @@ def conclude(name: str, document: Document, model: EssayModel) -> ScanReport:
         if score >= model.review_from:
             signs = wording.signs(details.passage_words, details.words)
             label, reasons = WORTH_A_CONVERSATION, [signs, wording.false_alarms(measured)]
+        elif any(_stands_out(stretch, model) for stretch in stretches):
+            label, reasons = UNCLEAR, [wording.in_part(details.passage_words, details.words)]
         elif score >= model.unclear_from:
             label, reasons = UNCLEAR, [wording.UNCLEAR_REASON]
         else:
@@ -74,6 +76,14 @@ def conclude(name: str, document: Document, model: EssayModel) -> ScanReport:
     reasons += (*document.gaps, *wording.remarks(prose.left_out, prose.normalised))
     status = Status.INCOMPLETE if document.gaps else Status.OK
     return Report(DETECTOR, name, status, _LEVELS[label], label, score, tuple(reasons), details)
+
+
+def _stands_out(stretch: Stretch, model: EssayModel) -> bool:
+    """Whether a passage counts whatever surrounds it. Many honest essays have a short, weak one."""
+    words = stretch.end_word - stretch.first_word
+    if words >= _LONG_PASSAGE_WORDS:
+        return stretch.score >= model.unclear_from
+    return words >= model.min_words and stretch.score >= model.review_from
 
 
 def _without_signs(document: Document, prose: Prose) -> tuple[str, list[Reason]]:

@@ -10,6 +10,7 @@ import numpy as np
 from vedette.core.bundle import Bundle, open_bundle
 from vedette.core.errors import BundleError
 from vedette.essay.attribution import Logits, Pooling, essay_logit, runs
+from vedette.essay.results import FalseAlarms
 from vedette.essay.windows import Speller, window_places
 from vedette.inference import Network
 
@@ -34,20 +35,6 @@ class Judgement:
     word_scores: Logits
     """From 0.5, a word is attributed to a machine."""
     passages: tuple[Stretch, ...]
-
-
-@dataclass(frozen=True)
-class FalseAlarms:
-    """How many human essays reached the bundle's threshold."""
-
-    flagged: int
-    essays: int
-    rate: float
-    upper: float
-    """The rate is below this with 95% confidence."""
-    learners_rate: float | None
-    """In the worst source of learners' writing."""
-    measured_on: str
 
 
 class WordReader:

@@ -80,6 +80,15 @@ def signs(passage_words: int, words: int) -> Reason:
     return Reason("essay.machine_like", f"{subject} like machine writing. That is not proof.")
 
 
+def in_part(passage_words: int, words: int) -> Reason:
+    """Why an essay is not cleared, though its score raises no flag."""
+    return Reason(
+        "essay.machine_like_part",
+        f"About {passage_words:,} of {words:,} words read like machine writing. That is not enough "
+        "for a flag, and honest essays can have such passages too.",
+    )
+
+
 def false_alarms(measured: FalseAlarms) -> Reason:
     """How often a flag was wrong."""
     message = (
@@ -87,8 +96,11 @@ def false_alarms(measured: FalseAlarms) -> Reason:
         f"flagged too: {percent(measured.rate)}, and at most {percent(measured.upper)} with 95% "
         f"confidence ({measured.measured_on})."
     )
-    if measured.learners_rate is not None:
-        message += f" For learners of English it was up to {percent(measured.learners_rate)}."
+    if measured.learners_rate:
+        worst = percent(measured.learners_rate)
+        message += f" In one group of learners of English it was {worst}."
+    elif measured.learners_rate is not None:
+        message += " No learner of English was flagged there, but it can happen."
     return Reason(FALSE_ALARMS, message)
 
 

@@ -14,7 +14,8 @@ from scipy import optimize, stats
 from vedette import __version__
 from vedette.core.bundle import write_bundle
 from vedette.essay.attribution import Pooling, essay_logit
-from vedette.essay.model import NETWORK_FILE, TOKENIZER_FILE, Calibration, FalseAlarms, WordReader
+from vedette.essay.model import NETWORK_FILE, TOKENIZER_FILE, Calibration, WordReader
+from vedette.essay.results import FalseAlarms
 from vedette.essay.windows import Speller
 from vedette.inference import Network
 from vedette.training.metrics import Labels, Scores, threshold_at
