@@ -54,6 +54,19 @@ def test_every_format_gives_the_same_words(content):
     assert words(read(content)) == prose_of(documents.markdown()).words
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_look_alike_letters_do_not_change_how_a_file_is_decoded(encoding):
+    rng = random.Random(0)
+    for share in (0.05, 0.1, 0.2, 0.3, 0.5, 1):
+        for essay in (FIRST, SECOND):
+            text = "".join("\u0435" if c == "e" and rng.random() < share else c for c in essay)
+            assert read(text.encode(encoding)).text == text
+
+
+def test_one_windows_byte_does_not_spoil_a_file_in_utf_8():
+    assert read("Zo\xeb\u2019s ".encode() + b"caf\xe9").text == "Zo\xeb\u2019s caf\xe9"
+
+
 def test_word_gives_what_it_shows():
     body = (
         "<w:p><w:r><w:t>Kept</w:t><w:tab/></w:r><w:del><w:r><w:delText>cut</w:delText></w:r></w:del>"
@@ -181,6 +194,50 @@ def test_a_table_gives_an_input_for_each_row(separator, above):
 def test_a_total_or_a_closing_fence_is_no_essay(last):
     rows = [["Name", "Essay"], ["Total", FIRST], ["Totale", ""], last]
     assert split(table(rows).encode(), "a.csv") == {"row 2 (Total)": FIRST, "row 3 (Totale)": ""}
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        pytest.param(
+            [["", "name", "essay"], [0, "Ada", "I was ill."], [1, "Bo", FIRST]],
+            {"row 2 (Ada)": "I was ill.", "row 3 (Bo)": FIRST},
+            id="untitled-column",
+        ),
+        pytest.param(
+            [["name", "id", f"1234: {PLAIN[0]}"], ["Ada", 1, FIRST], ["Bo", 2, SECOND]],
+            {"row 2 (Ada)": FIRST, "row 3 (Bo)": SECOND},
+            id="long-question",
+        ),
+        pytest.param(
+            [["student", FIRST], ["machine", SECOND]],
+            {"row 1": FIRST, "row 2": SECOND},
+            id="no-header",
+        ),
+        pytest.param(
+            [["name", "essay", "feedback"], ["Ada", FIRST, PLAIN[0]], ["Bo", "", PLAIN[1]]],
+            {"row 2 (Ada)": FIRST, "row 3 (Bo)": ""},
+            id="feedback",
+        ),
+        pytest.param(
+            [["Text", "Work"], [PLAIN[0], FIRST], [PLAIN[0], SECOND]],
+            {"row 2": FIRST, "row 3": SECOND},
+            id="set-text",
+        ),
+        pytest.param(
+            [["id", "time", "essay"], ["-", "min", ""], [7, 40, FIRST]],
+            {"row 3 (7)": FIRST},
+            id="units",
+        ),
+        pytest.param(
+            [["Email Address", "What is your name?", "Essay"], ["a@example.org", "Ada", FIRST]],
+            {"row 2 (Ada)": FIRST},
+            id="form",
+        ),
+    ],
+)
+def test_an_export_gives_each_student_once_and_nobody_else(rows, expected):
+    assert split(table(rows).encode(), "a.csv") == expected
 
 
 def test_a_table_needs_no_header_and_no_name():

@@ -1,9 +1,8 @@
 """Tells what a file is, splits ZIPs and tables into their essays, and reads each essay."""
 
+import codecs
 import re
 from collections.abc import Iterator
-
-from charset_normalizer import from_bytes
 
 from vedette.core.archives import SIGNATURES, Allowance, Archive, is_litter
 from vedette.core.errors import InputError
@@ -12,8 +11,9 @@ from vedette.core.limits import Limits
 from vedette.essay.reading import docx, odt, tables
 from vedette.essay.reading.document import Document, check_length, damaged, encrypted
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_MAX_NULL_SHARE = 0.02
+_NOT_UTF_8 = re.compile("[\udc80-\udcff]+")
+_CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
+_MAX_CONTROL_SHARE, _TRIAL_CHARACTERS = 0.02, 100_000
 _TABLE_ENDINGS = (".csv", ".tsv")
 _DOCUMENT_ENDINGS = (".docx", ".odt", ".pdf")
 _WORD_PART = re.compile(r"word/document\d*\.xml")
@@ -156,8 +156,17 @@ def _refuse_other_formats(content: bytes) -> None:
 
 
 def _text(content: bytes) -> str:
+    """Nothing is guessed from the look of the text: look-alike letters would mislead the guess."""
     _refuse_other_formats(content)
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if decoded is None or (text := str(decoded)).count("\0") > _MAX_NULL_SHARE * len(text):
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = content.decode("utf-16", "replace")
+    else:
+        text = _NOT_UTF_8.sub(_as_windows, content.decode("utf-8-sig", "surrogateescape"))
+    trial = text[:_TRIAL_CHARACTERS]
+    if len(_CONTROL.findall(trial)) > _MAX_CONTROL_SHARE * len(trial):
         raise InputError("input.unsupported", _NOT_TEXT)
     return text
+
+
+def _as_windows(escaped: re.Match[str]) -> str:
+    return escaped[0].encode(errors="surrogateescape").decode("cp1252", "replace")

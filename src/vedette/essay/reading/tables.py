@@ -15,10 +15,12 @@ _ESSAY_TITLE = re.compile(
 # The first of these that a title matches names the writer.
 _WRITER_TITLES = (
     re.compile(r"(?:(?:student|pupil|full|your)(?:'?s)? ?)?name|student|pupil|author"),
+    re.compile(r"what(?: i|'|\u2019)s your (?:full )?name\??"),
     re.compile(r"(?:first|given|last|family|sur|user) ?name"),
     re.compile(r"(?:\w+ )?id|e ?mail(?: address)?"),
 )
 _FOOTER = re.compile(r"(?:(?:grand |sub ?)?totals?\b[\W\d]*|`{3,}|~{3,})")
+_UNIT = re.compile(r"-?|[(\[][^ ]{1,20}[)\]]")
 _LONG_CELL_WORDS = 40
 _TRIAL_ROWS = 50
 _MAX_NAME_CHARACTERS = 60
@@ -49,6 +51,8 @@ def essays(text: str, column: str | None) -> Iterator[tuple[str, str | InputErro
         raise InputError("input.empty", "The table has no rows of essays.")
     index = _essay_column(header, [row for _, row in body], column)
     writer = _writer_columns(header, index)
+    if header and len(body) > 1 and _gives_units(body[0][1], index, writer):
+        del body[0]
     for number, row in body:
         name = " ".join(" ".join(row[i] for i in writer if i < len(row)).split())
         place = f"row {number}" + (f" ({name[:_MAX_NAME_CHARACTERS]})" if name else "")
@@ -73,6 +77,12 @@ def _is_entry(row: Row, header: Row) -> bool:
         return False
     first = next(cell for cell in row if cell.strip())
     return not _FOOTER.fullmatch(_plain(first)) or any(map(_is_long, row))
+
+
+def _gives_units(row: Row, essay: int, writer: list[int]) -> bool:
+    """Whether the row below the header has units, and neither an essay nor a writer."""
+    cells = [cell for i, cell in enumerate(row) if not writer or i in (essay, *writer)]
+    return all(_UNIT.fullmatch(cell.strip()) for cell in cells)
 
 
 def _reader(text: str, separator: str) -> Iterator[Row]:
@@ -107,17 +117,31 @@ def _header_row(rows: list[Row], column: str | None) -> int | None:
     """The header stands above the first essay, and may have a title above it."""
     end = next((n for n, row in enumerate(rows) if any(map(_is_long, row))), len(rows))
 
-    def rank(number: int) -> tuple[bool, int, bool]:
+    def rank(number: int) -> tuple[bool, bool, int, bool]:
         titles = [_plain(cell) for cell in rows[number] if cell.strip()]
         wanted = column is not None and _plain(column) in titles
-        return wanted, len(titles), any(map(_ESSAY_TITLE.fullmatch, titles))
+        known = len(titles) > 1 and any(map(_is_known_title, titles))
+        return wanted, known, len(titles), any(map(_ESSAY_TITLE.fullmatch, titles))
 
+    candidates = [n for n in range(end) if rows[n]]
     # A form's question can be as long as an essay.
-    candidates = [n for n in range(min(end + 1, len(rows))) if rows[n] and (n < end or rank(n)[0])]
+    if end < len(rows) and (rank(end)[0] or _names_writers(rows[end])):
+        candidates.append(end)
     best = max(candidates, key=rank, default=None)
     if best is not None and end < len(rows) and len(rows[best]) == 1 < len(rows[end]):
-        return best if any(rank(best)[::2]) else None
+        wanted, _, _, names_essays = rank(best)
+        return best if wanted or names_essays else None
     return best
+
+
+def _is_known_title(title: str) -> bool:
+    return any(pattern.fullmatch(title) for pattern in (_ESSAY_TITLE, *_WRITER_TITLES))
+
+
+def _names_writers(row: Row) -> bool:
+    """Whether a row names a column of writers. "Student" may as well be a cell's value."""
+    titles = {_plain(cell) for cell in row if not _is_long(cell)} - {"student", "pupil", "author"}
+    return any(p.fullmatch(title) for p in _WRITER_TITLES for title in titles)
 
 
 def _essay_column(header: Row, body: list[Row], column: str | None) -> int:
@@ -128,14 +152,16 @@ def _essay_column(header: Row, body: list[Row], column: str | None) -> int:
         if column.isdecimal() and 0 < float(column) <= max(map(len, body)):
             return int(column) - 1
         raise _which(f'The table has no one column "{column}"', header, range(len(header)))
-    long: dict[int, set[str]] = {}
+    long: dict[int, list[str]] = {}
     for row in body:
         for index in (index for index, cell in enumerate(row) if _is_long(cell)):
-            long.setdefault(index, set()).add(row[index])
+            long.setdefault(index, []).append(row[index])
     # The task is often repeated beside each essay.
-    found = [i for i, cells in long.items() if len(cells) > 1] or list(long)
+    found = [i for i, cells in long.items() if len(set(cells)) > 1] or list(long)
     named = [i for i, title in enumerate(titles) if _ESSAY_TITLE.fullmatch(title)]
-    for choice in (found, [i for i in found if i in named], [] if found else named):
+    # The title counts first: a teacher's feedback can be long in more rows than the essays are.
+    titled = [i for i in named if i in found or len(long.get(i, ())) == 1]
+    for choice in (titled, found, [] if found else named):
         if len(choice) == 1:
             return choice[0]
     if found:
