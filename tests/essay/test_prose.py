@@ -18,6 +18,11 @@ def own(text):
     return " ".join(prose_of(text).words)
 
 
+def test_tildes_between_scenes_hide_no_prose():
+    assert prose_of("\n\n~~~\n\n".join(PLAIN)).words == WORDS
+    assert prose_of(f"{PLAIN[0]}\n\n~~~text\n{PLAIN[1]}\n~~~").words == tuple(PLAIN[0].split())
+
+
 def test_plain_prose_is_kept_word_for_word():
     prose = prose_of(BODY)
     assert prose.words == WORDS

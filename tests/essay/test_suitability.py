@@ -83,6 +83,24 @@ def test_another_language_is_not_judged(language):
     assert cause(one_line(FOREIGN[language])) == "not_english"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Utdanning er en viktig rettighet for alle barn, og det er viktig at skolen tar hensyn til "
+        "elevene. Mange mener at det er for tidlig å starte klokken åtte, og at to timer med "
+        "ekstra søvn kan være en god løsning for ungdom. Forskning viser at elever som sover godt, "
+        "har bedre læring og får mer ut av undervisning.",
+        "Onderwijs is een recht van alle kinderen, en daarom moeten scholen over een verandering "
+        "of verschuiving nadenken. Menig leerling had het moeilijk, wat invloed had op zijn "
+        "ontwikkeling en opleiding. Volgens onderzoek is een latere opening van de school goed "
+        "voor de verbetering van aandacht, of dat nu over wiskunde of taal gaat.",
+    ],
+    ids=["norwegian", "dutch"],
+)
+def test_a_language_that_shares_small_words_with_english_is_not_judged(text):
+    assert cause(text) == "not_english"
+
+
 def test_half_in_english_is_not_enough():
     assert cause(one_line(PLAIN[0] + FOREIGN["german"] + FOREIGN["spanish"])) == "not_english"
 

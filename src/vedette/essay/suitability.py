@@ -19,6 +19,12 @@ _ENGLISH = frozenset(
 )
 # Dense academic English has few of them, but many of these.
 _ENDINGS = ("ing", "ed", "ly", "ity", "ness", "th", "ful", "ical", "ogy", "ght", "ship")
+# Dutch and the Nordic languages have enough of both, and are told by their own small words.
+_FOREIGN = frozenset(
+    """de het een en van dat zijn niet voor op te ook og er det som til av af med på och att är för
+    inte ikke der das und ist nicht zu ein eine sich el la los las del que por un una para con les
+    des du est une di che não uma nie się yang""".split()
+)
 _AFTER_NO_ARTICLE = frozenset("the a an and of to is are was that it in for with but or".split())
 _ARTICLES = frozenset(("the", "a", "an"))
 _EDGES = ".,;:!?\"'()[]"
@@ -28,6 +34,7 @@ _CODE_SIGNS = re.compile(r"[=_{}<>\[\]\\|]|\w\(")
 _STRETCH_WORDS = 40
 _MIN_ENGLISH_SHARE = 0.17
 _MAX_FOREIGN_STRETCHES = 0.35
+_MAX_FOREIGN_SHARE = 0.05
 _MIN_WORDLIKE_SHARE = 0.65
 _MAX_CODE_SHARE = 0.2
 _MIN_DISTINCT_SHARE = 0.3
@@ -87,6 +94,8 @@ def _why_so_few(text: str, prose: Prose, min_words: int) -> Reason:
 
 def _is_english(words: list[str]) -> bool:
     """As a whole and in most stretches, so that half a text in English is not enough."""
+    if sum(word in _FOREIGN for word in words) > _MAX_FOREIGN_SHARE * len(words):
+        return False
     hits = [word in _ENGLISH or word.endswith(_ENDINGS) for word in words]
     starts = range(0, len(hits) - _STRETCH_WORDS + 1, _STRETCH_WORDS)
     foreign = sum(sum(hits[start : start + _STRETCH_WORDS]) <= 2 for start in starts)

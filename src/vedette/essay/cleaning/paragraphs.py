@@ -89,7 +89,8 @@ def _lines(text: str) -> list[Line]:
     gap, fenced = 0, False
     for match in _LINE.finditer(text):
         content = match["text"].rstrip()
-        if content.startswith(_FENCES) and " " not in content:
+        # Writers put bare tildes between scenes, so those open no code.
+        if content.startswith(_FENCES) and " " not in content and (fenced or content.strip("~")):
             fenced, content = not fenced, ""
         if _RULE.fullmatch(content) and not (content == "-" and lines and not gap):
             gap += 1
