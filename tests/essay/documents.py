@@ -58,6 +58,17 @@ def markdown(essay=ESSAY):
     return "\n\n".join(marks[style] + text for style, text in essay)
 
 
+def html(essay=ESSAY):
+    """As a learning platform stores what was typed into its editor."""
+    forms = {
+        "": '<p dir="ltr" style="text-align: left;"><span>{}</span><br></p>',
+        "heading": "<h3>{}</h3>",
+        "quote": "<blockquote>\n<p>{}</p></blockquote>",
+    }
+    entities = {"'": "&#39;", ". ": ".&nbsp;"}
+    return "".join(forms[style].format(escape(text, entities)) for style, text in essay)
+
+
 def word_file(body, styles=""):
     space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
     return zipped(

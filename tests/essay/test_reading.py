@@ -15,6 +15,10 @@ from vedette.essay.reading.document import MAX_CHARACTERS
 from vedette.essay.reading.hyphens import BREAK, mend
 
 FIRST, SECOND = "\n".join(PLAIN), "\n".join(POLISHED)
+PAGE = (
+    "<!DOCTYPE html><html><head><title>It is mine.</title><style>p > b {{ top: 0 }}</style></head>"
+    "<body><!-- <p>Not shown at all.</p> -->{}</body></html>"
+)
 
 
 def read(content, name="essay", **limits):
@@ -43,6 +47,8 @@ def split(content, name, column=None, **limits):
         pytest.param(documents.docx(), id="docx"),
         pytest.param(documents.odt(), id="odt"),
         pytest.param(documents.pdf(), id="pdf"),
+        pytest.param(documents.html().encode(), id="text-box"),
+        pytest.param(PAGE.format(documents.html()).encode(), id="web-page"),
         pytest.param(documents.pdf(double_spaced=True), id="double-spaced-pdf"),
         *(
             pytest.param(documents.markdown().replace("'", "’").encode(encoding), id=encoding)
@@ -88,6 +94,21 @@ def test_open_document_leaves_out_notes_and_comments():
     assert read(documents.open_document(body)).text == "One two three."
 
 
+def test_a_text_box_gives_what_it_shows():
+    markup = b"One <b>t</b>wo<br>1 < 2 &amp;&#" + b"9" * 5000 + b"; more<ul><li>Last</ul>"
+    assert read(markup, "onlinetext.html").text == "One two\n1 < 2 & more\n\nLast"
+    assert read(b"<p>Title</p>\n\n> Markdown goes on.").format == "text"
+
+
+@pytest.mark.parametrize(("inches", "gaps"), [(9, ["essay.no_text"]), (4, [])])
+def test_a_picture_as_large_as_a_page_is_a_gap_in_a_document(inches, gaps):
+    size = f'<ext cx="{6 * 914_400}" cy="{inches * 914_400}"/>'
+    word = f"<w:p><w:drawing><pic><spPr><xfrm>{size}</xfrm></spPr></pic></w:drawing></w:p>"
+    frame = f'<text:p><frame width="15cm" height="{inches}in"><image/></frame></text:p>'
+    for content in (documents.word_file(word), documents.open_document(frame)):
+        assert [gap.code for gap in read(content).gaps] == gaps
+
+
 def test_a_footnote_and_its_mark_are_left_out_of_a_pdf():
     marked = PLAIN[0].replace("know.", "know.<super>1</super>")
     essay = [("", marked), ("", PLAIN[1]), ("note", "1 I asked them all on the bus last week.")]
@@ -131,7 +152,7 @@ OLE = b"\xd0\xcf\x11\xe0" + bytes(600)
         (zipped({"word/document.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a/>'}), "input.damaged", ""),
         (OLE, "input.unsupported", "old Office"),
         (b"{\\rtf1 words}", "input.unsupported", "RTF"),
-        (b"<!DOCTYPE html><p>words", "input.unsupported", "web page"),
+        (b"<?xml version='1.0'?><a>words</a>", "input.unsupported", "XML"),
         (b"\xff\xd8\xff\xe0", "input.unsupported", "picture"),
         (zipped({"xl/workbook.xml": ""}), "input.unsupported", "save it as CSV"),
         (random.Random(0).randbytes(3000), "input.unsupported", "unknown kind"),

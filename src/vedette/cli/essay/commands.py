@@ -29,7 +29,7 @@ def scan(
     ] = None,
     model: options.Model = None,
 ) -> None:
-    """Judge essays in text, Markdown, DOCX, ODT and PDF files, in ZIPs, and in a CSV column.
+    """Judge essays in text, Markdown, DOCX, ODT, PDF and HTML files, in ZIPs, and in a CSV column.
 
     A flag is a reason to talk with the student, never proof.
     """

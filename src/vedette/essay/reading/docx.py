@@ -13,7 +13,7 @@ from vedette.essay.reading.office import Style
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A drawing is stored twice, the second time as a fallback for old programs.
 _NOT_SHOWN = frozenset(("del", "moveFrom", "Fallback", "pPr", "rPr", "oMath"))
-_TWIPS_IN_POINT = 20
+_TWIPS_IN_POINT, _EMUS_IN_POINT = 20, 12_700
 _EMBEDDED = Reason(
     "input.unsupported",
     "The document embeds text in another format, which was not read; save it again in Word.",
@@ -33,7 +33,14 @@ def read(archive: Archive, main: str) -> Document:
             indented = own
         blocks.append((text, kind or (office.cell_kind(text) if in_table else None), indented))
     gaps = [] if root.find(".//altChunk") is None else [_EMBEDDED]
+    sizes = root.iterfind(".//pic/spPr/xfrm/ext")
+    gaps += office.picture_gaps((_points(size, "cx"), _points(size, "cy")) for size in sizes)
     return assemble(indented_as_quoted(blocks), "docx", gaps)
+
+
+def _points(size: Element, side: str) -> float:
+    emus = attribute(size, side)
+    return float(emus) / _EMUS_IN_POINT if emus.isdecimal() else 0
 
 
 def _styles(archive: Archive, root: Element) -> dict[str, Style]:

@@ -8,7 +8,7 @@ from vedette.core.archives import SIGNATURES, Allowance, Archive, is_litter
 from vedette.core.errors import InputError
 from vedette.core.inputs import Input, too_large
 from vedette.core.limits import Limits
-from vedette.essay.reading import docx, odt, tables
+from vedette.essay.reading import docx, odt, tables, webpage
 from vedette.essay.reading.document import Document, check_length, damaged, encrypted
 
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]+")
@@ -23,9 +23,7 @@ _NOT_TEXT = f"The file is of an unknown kind; {_SAVE_AS} in UTF-8."
 _OTHER_FORMATS = {
     re.compile(_OLE): f"The file is in an old Office format; {_SAVE_AS}.",
     re.compile(rb"\{\\rtf"): f"The file is RTF; {_SAVE_AS}.",
-    re.compile(
-        rb"(?i)\W{0,20}<(?:!doctype|html|\?xml|body)"
-    ): f"The file is a web page or XML; {_SAVE_AS}.",
+    re.compile(rb"\W{0,20}<\?xml"): f"The file is XML; {_SAVE_AS}.",
     re.compile(rb"(?s)\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\0|MM\0\*|\0...ftyp|RIFF....WEBP"): (
         "The file is a picture or a recording, without text; ask for the document itself."
     ),
@@ -127,7 +125,8 @@ def read(item: Input, limits: Limits) -> Document:
     check_length(len(content) // 4)
     if content and item.name.lower().endswith(_DOCUMENT_ENDINGS):
         raise damaged("document")
-    return Document(_text(content))
+    text = _text(content)
+    return webpage.read(text) if webpage.is_page(item.name, text) else Document(text)
 
 
 def _package(archive: Archive) -> Document:

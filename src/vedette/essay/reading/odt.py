@@ -42,7 +42,9 @@ def read(archive: Archive) -> Document:
         elif "table" in within:
             kind = kind or office.cell_kind(text)
         blocks.append((text, kind, indented and "list" not in within))
-    return assemble(indented_as_quoted(blocks), "odt")
+    pictures = (frame for frame in body.iter("frame") if frame.find("image") is not None)
+    sizes = ((_points(frame, "width") or 0, _points(frame, "height") or 0) for frame in pictures)
+    return assemble(indented_as_quoted(blocks), "odt", office.picture_gaps(sizes))
 
 
 def _styles(root: Element | None) -> dict[str, Style]:
@@ -59,9 +61,13 @@ def _indented(style: Element) -> bool | None:
     properties = style.find("paragraph-properties")
     if attribute(properties, "text-indent").startswith("-"):
         return False
-    if not (margin := _LENGTH.fullmatch(attribute(properties, "margin-left"))):
-        return None
-    return float(margin[1]) * _POINTS[margin[2]] >= office.MIN_INDENT_POINTS
+    margin = _points(properties, "margin-left")
+    return None if margin is None else margin >= office.MIN_INDENT_POINTS
+
+
+def _points(holder: Element | None, name: str) -> float | None:
+    length = _LENGTH.fullmatch(attribute(holder, name))
+    return float(length[1]) * _POINTS[length[2]] if length else None
 
 
 def _paragraphs(

@@ -1,11 +1,14 @@
 """What Word's and OpenDocument's files share: XML in a ZIP, and named styles."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from vedette.core.archives import Archive
 from vedette.core.errors import InputError
+from vedette.core.report import Reason
+from vedette.core.text import counted
 from vedette.core.xmlnames import local_name
 from vedette.essay.cleaning.draft import Kind
 from vedette.essay.cleaning.paragraphs import ends_sentence
@@ -18,6 +21,7 @@ _MAX_PART_BYTES = 100_000_000
 _MAX_TAGS = 3_000_000
 _MAX_CELL_WORDS = 20
 _MAX_ANCESTORS = 20
+_PAGE_POINTS = (300, 500)
 _STYLE_KINDS = {
     Kind.HEADING: re.compile(r"heading\d*|(?:sub)?title|caption|author|date|(?:toc|contents)\d+"),
     Kind.QUOTATION: re.compile(r"(?:intense|block)?quot(?:e|ations?)|blocktext"),
@@ -73,6 +77,13 @@ def resolve(key: str, styles: dict[str, Style]) -> tuple[Kind | None, bool]:
         indented = style.indented if indented is None else indented
         key = style.parent
     return kind, bool(indented)
+
+
+def picture_gaps(sizes: Iterable[tuple[float, float]]) -> list[Reason]:
+    """Given the width and height of each picture in points, whether one may be a scanned page."""
+    pages = sum(width >= _PAGE_POINTS[0] and height >= _PAGE_POINTS[1] for width, height in sizes)
+    message = f"The document has {counted(pages, 'picture')} as large as a page, not examined."
+    return [Reason("essay.no_text", message)] if pages else []
 
 
 def cell_kind(text: str) -> Kind | None:

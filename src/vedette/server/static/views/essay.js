@@ -14,7 +14,7 @@ export const about = {
   tab: "Essays",
   heading: "Is this essay worth a conversation?",
   lead: "See which passages read like machine writing, and how often such a flag is wrong.",
-  kinds: "Text, Markdown, DOCX, ODT, PDF, and a ZIP or CSV of a whole class",
+  kinds: "Text, Markdown, DOCX, ODT, PDF, HTML, and a ZIP or CSV of a whole class",
   fields: [{ name: "text", label: "Or paste an essay", hint: "In English, a few paragraphs", required: true }],
   legend: [
     ["review", "WORTH A CONVERSATION", "It reads like machine writing", "That is never proof: some honest essays are flagged too."],
