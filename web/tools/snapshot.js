@@ -17,8 +17,13 @@ sys.path += [f"/source/{index}" for index in range(${paths.length})]
 
 from phone import Phone
 from vedette.core.bundle import open_bundle
+from vedette.qr.judging.context.pressure import demands_of
+from vedette.qr.judging.domains import parse_every_ending
 
 phone = Phone(open_bundle("qr", Path("/bundle")))
+# What would load on first use goes into the snapshot.
+parse_every_ending()
+demands_of("")
 # The lists last as long as the app, so no collection need walk them again.
 gc.collect()
 gc.freeze()

@@ -60,6 +60,12 @@ class Domains:
         return Ownership(subdomain, name, suffix, hosted)
 
 
+def parse_every_ending() -> None:
+    """For a host that will have no files when it judges."""
+    for ending in _rules():
+        _parsed(ending)
+
+
 class _Suffixes(NamedTuple):
     every: PublicSuffixList
     registries: PublicSuffixList
