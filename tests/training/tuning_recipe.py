@@ -70,6 +70,8 @@ SEARCH = Search(
 if __name__ in ("__main__", "__mp_main__"):
     sys.modules[f"vedette.training.recipes.{Path(__file__).stem}.search"] = sys.modules[__name__]
     storage.HEARTBEAT_SECONDS, storage.GRACE_SECONDS = 1, int(os.environ.get("GRACE", "30"))
-    add_tune(main.app, Path(__file__).stem, "Orders for the trials.")
+    app = main.program([])
+    add_tune(app, Path(__file__).stem, "Orders for the trials.")
+    main.program = lambda _: app
 if __name__ == "__main__":
     main.main()
