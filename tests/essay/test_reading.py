@@ -13,6 +13,7 @@ from vedette.essay.prose import prose_of
 from vedette.essay.reading import files
 from vedette.essay.reading.document import MAX_CHARACTERS
 from vedette.essay.reading.hyphens import BREAK, mend
+from vedette.essay.reading.layout import Line, blocks_of
 
 FIRST, SECOND = "\n".join(PLAIN), "\n".join(POLISHED)
 PAGE = (
@@ -127,6 +128,18 @@ def test_a_footnote_and_its_mark_are_left_out_of_a_pdf():
 )
 def test_a_hyphen_at_the_end_of_a_line_stays_only_in_a_compound(broken, mended):
     assert mend([broken.replace("|", BREAK)]) == [mended]
+
+
+def test_a_line_that_breaks_after_a_slash_gains_no_space():
+    first = Line("We asked all of the parents/", 72, 520, 500, 12, 0.6)
+    second = Line("guardians about it.", 72, 300, 486, 12, 0.58)
+    assert blocks_of([[first, second]])[0] == (first.text + second.text, None)
+
+
+def test_a_title_that_fills_its_line_stays_apart():
+    title = Line("The Impact of Sleep on Marks: Causes and Cures", 72, 520, 500, 12, 0.6)
+    below = Line("Sleep is a growing concern.", 72, 300, 486, 12, 0.58)
+    assert blocks_of([[title, below]])[:2] == [(title.text, None), (below.text, None)]
 
 
 def test_a_pdf_says_which_pages_were_not_read():

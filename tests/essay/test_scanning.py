@@ -23,6 +23,16 @@ def test_the_same_essay_scores_the_same_in_every_format():
     assert essay.check(text).score is not None
 
 
+def test_one_machine_page_in_a_long_essay_is_found():
+    own = "\n\n".join(PLAIN * 4)
+    text = f"{own}\n\n{MACHINE}\n\n{own}"
+    report = essay.check(text)
+    assert report.label == "unclear"
+    start, end = report.details.passages[0].start, report.details.passages[-1].end
+    assert start == pytest.approx(len(own), abs=300)
+    assert end == pytest.approx(len(own) + len(MACHINE), abs=300)
+
+
 def test_a_folder_gives_one_report_or_one_for_each_essay():
     each = list(essay.scan_many(EXAMPLES))
     assert [report.input for report in each] == sorted(map(str, EXAMPLES.iterdir()))

@@ -23,7 +23,7 @@ ADVICE = (
 ORDER = (WORTH_A_CONVERSATION, UNCLEAR, "incomplete", NOT_JUDGED, "unreadable", NO_SIGNS)
 """What `verdict` can say, with what needs attention first."""
 
-FALSE_ALARMS = "essay.false_alarms"
+FALSE_ALARMS, IN_PART = "essay.false_alarms", "essay.machine_like_part"
 NO_SIGNS_REASON = Reason(
     "essay.no_signs", "No signs of machine writing were found, which does not rule it out."
 )
@@ -83,7 +83,7 @@ def signs(passage_words: int, words: int) -> Reason:
 def in_part(passage_words: int, words: int) -> Reason:
     """Why an essay is not cleared, though its score raises no flag."""
     return Reason(
-        "essay.machine_like_part",
+        IN_PART,
         f"About {passage_words:,} of {words:,} words read like machine writing. That is not enough "
         "for a flag, and honest essays can have such passages too.",
     )

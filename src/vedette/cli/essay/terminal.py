@@ -41,7 +41,8 @@ def terminal(*, in_full: bool) -> Iterator[Callable[[ScanReport], None]]:
 def _lines(report: ScanReport, in_full: bool) -> Iterator[Text]:
     for reason in report.reasons if in_full else wording.notable(report):
         yield Text(printable(reason.message))
-    passages = report.details.passages if in_full or report.level is Level.REVIEW else ()
+    strong = report.level is Level.REVIEW or wording.IN_PART in (r.code for r in report.reasons)
+    passages = report.details.passages if in_full or strong else ()
     longest = sorted(passages, key=lambda passage: passage.start - passage.end)[:_MOST_PASSAGES]
     for passage in sorted(longest, key=lambda passage: passage.start):
         excerpt = printable(shortened(" ".join(passage.text.split()), _EXCERPT_CHARACTERS))

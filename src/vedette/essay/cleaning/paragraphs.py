@@ -141,18 +141,17 @@ def _runs_on(above: list[Line], line: Line, width: int, spacing: int) -> bool:
         return broken and last.width >= _LONG_LINE and not title_case(last.text)
     if ended and (line.indent > last.indent + 1 or _stands_alone(line, width)):
         return False
-    if len(above) == 1 and _titles(last, line):
+    if len(above) == 1 and titles(last.text, line.text):
         return False
     with_next_word = last.width + 1 + len(line.text.split(maxsplit=1)[0])
     return with_next_word > (0.5 if broken else 0.85) * width
 
 
-def _titles(line: Line, below: Line) -> bool:
+def titles(line: str, below: str) -> bool:
     """Whether a line is a title that happens to fill the width."""
-    if ends_sentence(line.text) or not below.text[0].isupper() or line.text.isupper():
+    if ends_sentence(line) or not below[0].isupper() or line.isupper():
         return False
-    last_word = line.text.rsplit(maxsplit=1)[-1]
-    return last_word.istitle() and title_case(line.text) and not title_case(below.text)
+    return line.rsplit(maxsplit=1)[-1].istitle() and title_case(line) and not title_case(below)
 
 
 def _stands_alone(line: Line, width: int) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from vedette.essay.cleaning.blocks import BIBLIOGRAPHY
 from vedette.essay.cleaning.draft import Kind
-from vedette.essay.cleaning.paragraphs import ends_sentence, title_case
+from vedette.essay.cleaning.paragraphs import ends_sentence, title_case, titles
 from vedette.essay.reading.document import Block, indented_as_quoted
 from vedette.essay.reading.hyphens import BREAK, mend
 
@@ -102,8 +102,8 @@ def _is_title(text: str) -> bool:
 
 
 def _joined(lines: list[Line]) -> str:
-    # A line also breaks after a dash or the hyphen of a compound.
-    unspaced = re.compile(rf"(?:{BREAK}|\S[-\u2013])$")
+    # A line also breaks after a dash, a slash or the hyphen of a compound.
+    unspaced = re.compile(rf"(?:{BREAK}|\S[-\u2013/])$")
     return "".join(
         line.text + " " * (not unspaced.search(line.text[-2:])) for line in lines
     ).strip()
@@ -135,6 +135,8 @@ class _Frame:
             return True
         if last.text.endswith(BREAK):
             return False
+        if len(above) == 1 and titles(last.text, line.text):
+            return True
         if step > _WIDER_GAP * self._leading > 0 or _BULLET.match(line.text):
             return True
         if not _SMALLER < (line.size + 1) / (last.size + 1) < 1 / _SMALLER:
