@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vedette.core.errors import VedetteError
+from vedette.core.folders import Folders, user_folders
 
-HOME_VARIABLE = "VEDETTE_HOME"
 _LOCK_SECONDS = 60
 
 
@@ -28,19 +28,12 @@ class Home(NamedTuple):
 
 def home() -> Home:
     """Inside `VEDETTE_HOME` if that is set, else in the platform's user folders."""
-    return _home(os.environ.get(HOME_VARIABLE, ""))
+    return _home(user_folders())
 
 
 @cache
-def _home(chosen: str) -> Home:
-    if chosen:
-        data = Path(chosen).expanduser()
-        caches = data / "cache"
-    else:
-        import platformdirs
-
-        folders = platformdirs.PlatformDirs("vedette", appauthor=False)
-        data, caches = folders.user_data_path, folders.user_cache_path
+def _home(folders: Folders) -> Home:
+    data, caches = folders
     return Home(data / "qr" / "lists", caches / "qr-verdicts.sqlite", data / "qr" / "cache.key")
 
 

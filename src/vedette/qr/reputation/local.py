@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vedette.core.folders import HOME_VARIABLE
 from vedette.qr.reputation.feeds.table import SUFFIX, Table, site_of
-from vedette.qr.reputation.home import HOME_VARIABLE, StoreError, home, unreadable_lists
+from vedette.qr.reputation.home import StoreError, home, unreadable_lists
 from vedette.qr.reputation.own import Own, read_own
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """ViT features of images, kept on disk by the content of the encoder and of each image."""
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -11,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
@@ -20,6 +18,7 @@ from transformers import ViTConfig, ViTModel
 from transformers.utils import logging
 
 from vedette.core.errors import DataError
+from vedette.core.folders import user_folders
 from vedette.training.loop import mixed_precision
 
 Images = NDArray[np.uint8]
@@ -79,17 +78,10 @@ class Encoder:
         return ready
 
 
-def cache_file() -> Path:
-    """Inside `VEDETTE_HOME` if that is set, else in the platform's cache folder."""
-    home = os.environ.get("VEDETTE_HOME")
-    folder = Path(home).expanduser() / "cache" if home else None
-    return (folder or platformdirs.user_cache_path("vedette", False)) / "video-features.sqlite"
-
-
 def cached_features(encoder: Encoder, images: Images) -> Features:
     """Encode the images that the cache lacks, and store them before returning."""
     keys = [hashlib.sha256(encoder.digest + image.tobytes()).digest() for image in images]
-    path = cache_file()
+    path = user_folders().cache / "video-features.sqlite"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=_LOCK_SECONDS)) as cache, cache:
