@@ -2,7 +2,8 @@
 
     python -m benchmarks.video.tma DATA [--out DIR] [--seeds N] [--workers N] [--only MODEL]
 
-Each stage keeps its result in DIR, so a stopped run resumes. The fits are best done on a GPU.
+Each stage keeps its result in DIR, so a stopped run resumes. `--only` also offers the paper
+preset and further ablations, which are best fitted on a GPU.
 """
 
 import argparse
@@ -126,7 +127,7 @@ def main() -> None:
         sampled = sample_clips(clips, Settings(), None, print)
         np.savez_compressed(args.out / fits.EXAMPLES_FILE, **vars(sampled))
     examples = fits.load_examples(args.out)
-    models = args.only or list(fits.MODELS)
+    models = args.only or fits.PUBLISHED
     fits.fit_all(args.out, models, args.seeds, args.workers, args.out / "fits.jsonl")
     if not (kept := args.out / "default.npy").exists():
         np.save(kept, default_margins(args.data, examples))

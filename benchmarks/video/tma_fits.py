@@ -39,6 +39,12 @@ MODELS = {**PRESETS, UNTAUGHT: Settings()} | {
     for preset, settings in PRESETS.items()
     for name, changes in ABLATIONS.items()
 }
+PUBLISHED = [DEFAULT] + [
+    f"{DEFAULT}: {name}"
+    for name, changes in ABLATIONS.items()
+    if len(changes.get("modalities", ())) < 2
+]
+"""The models on the docs page."""
 EXAMPLES_FILE = "examples.npz"
 _NOTHING_MOVES = -100.0
 

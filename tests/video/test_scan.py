@@ -53,6 +53,7 @@ def test_the_example_has_a_runner_and_a_covered_lens():
     report = video.scan(EXAMPLES / "yard.mp4")
     assert (report.label, spans(report)) == ("TAMPERING", [about(21, 25), about(34, 37)])
     assert [event.tampering for event in report.details.intervals] == [False, True]
+    assert spans(report)[1][0] == pytest.approx(34, abs=0.2)
 
 
 def test_without_a_bundle_the_opening_is_not_called_examined(tmp_path):
@@ -72,9 +73,16 @@ def test_too_little_footage_is_not_called_clear(tmp_path, yard, seconds, learned
     assert "video.too_short" in codes(report)
 
 
-def test_a_time_lapse_is_not_called_clear(tmp_path, yard):
-    report = video.scan(record(tmp_path / "a.mp4", film(8, fps=1), fps=1), model=yard)
-    assert (report.status, codes(report)) == ("incomplete", ["video.too_few_frames"])
+@pytest.mark.parametrize(("fluent", "fps"), [(0, 1), (0, 3), (3, 1)])
+def test_too_few_frames_to_follow_a_runner_are_not_called_clear(tmp_path, yard, fluent, fps):
+    frames = [*film(fluent), *list(film(8, fps=fps))[fluent * fps :]]
+    report = video.scan(record(tmp_path / "a.mp4", frames), model=yard)
+    assert (report.status, codes(report)[-1]) == ("incomplete", "video.too_few_frames")
+
+
+def test_a_pause_in_the_recording_is_no_low_frame_rate(tmp_path, yard):
+    frames = (frame for frame in film(9, seed=2) if not 2 < frame.seconds < 7)
+    assert video.scan(record(tmp_path / "a.mp4", frames), model=yard).level == "clear"
 
 
 def test_another_size_and_rate_gives_the_same_event_and_a_score_for_each_frame(tmp_path, yard):
@@ -85,11 +93,11 @@ def test_another_size_and_rate_gives_the_same_event_and_a_score_for_each_frame(t
     assert None not in report.details.frame_scores
 
 
-@pytest.mark.xfail(reason="Blurrier figures are taken for unfamiliar ones.", strict=False)
-def test_a_lower_resolution_than_the_learned_one_raises_no_alarm(tmp_path):
+def test_a_lower_resolution_than_the_learned_one_gives_the_runner_and_no_more(tmp_path):
     lesson = video.learn(EXAMPLES / "yard-normal.mp4", tmp_path / "yard", seconds=20)
-    smaller = record(tmp_path / "a.mp4", film(4, seed=1, size=(240, 160)))
-    assert video.scan(smaller, model=lesson.folder).level == "clear"
+    for size in ((240, 160), (120, 80)):
+        smaller = record(tmp_path / "a.mp4", film(5, seed=1, size=size, runner=(3, 5)))
+        assert spans(video.scan(smaller, model=lesson.folder)) == [about(3, 5)]
 
 
 def test_a_damaged_video_gives_its_events_so_far(yard, running):
@@ -185,4 +193,11 @@ def test_learning_names_what_it_skipped_and_replaces_only_its_own(tmp_path):
 def test_a_bundle_keeps_the_masks_that_it_was_learned_with(tmp_path, running):
     masks = [video.zone("0,0.45,1,0.8")]
     lesson = video.learn(EXAMPLES / "yard-normal.mp4", tmp_path, seconds=15, masks=masks)
-    assert "video.speed" not in codes(video.scan(running, model=lesson.folder))
+    assert video.scan(running, model=lesson.folder).level == "clear"
+
+
+def test_what_moves_under_a_mask_is_not_learned(tmp_path):
+    clip, masks = record(tmp_path / "a.mp4", film(6)), (video.zone("0,0.1,1,1"),)
+    assert video.learn(clip, tmp_path / "yard", masks=masks).movement_seconds == 0
+    report = video.Scanner().scan(clip, video.Settings(masks=masks))
+    assert any(reason.message.startswith("Only 0.0 s") for reason in report.reasons)

@@ -16,7 +16,7 @@ from vedette.cli import evaluation_tables as wording
 from vedette.cli.progress import tell
 from vedette.cli.report_file import check_target
 from vedette.cli.text import printable
-from vedette.core.bundle import open_bundle
+from vedette.core.bundle import open_bundle, shipped_folder
 from vedette.core.errors import DataError
 from vedette.core.extras import needs_extra
 from vedette.training.evaluation.measuring import Evaluation, measure
@@ -44,11 +44,17 @@ class Job:
         """The folder of the bundle to compare with, unless that is the shipped one."""
         return None if self.against in (None, _SHIPPED) else Path(str(self.against))
 
+    @property
+    def model_name(self) -> str:
+        """A detector that ships no bundle learns what it needs from the data."""
+        default = _SHIPPED if shipped_folder(self.detector).is_dir() else "learned from the data"
+        return str(self.model or default)
+
     def describe(self) -> str:
         """The bundles and the method."""
         other = f" Other: {self.against}." if self.against is not None else ""
         return printable(
-            f"Model: {self.model or _SHIPPED}.{other} Split: {self.split}, if the data has splits. "
+            f"Model: {self.model_name}.{other} Split: {self.split}, if the data has splits. "
             f"Intervals are from {self.resamples:,} resamples by group."
         )
 
@@ -101,7 +107,7 @@ def _as_json(job: Job, results: list[Evaluation]) -> str:
     whole = {
         "schema": SCHEMA,
         "detector": job.detector,
-        "model": str(job.model or _SHIPPED),
+        "model": job.model_name,
         "against": job.against,
         "split": job.split,
         "resamples": job.resamples,

@@ -63,6 +63,18 @@ class Epoch:
     validation: float
 
 
+def telling(name: str, tell: Callable[[str], object]) -> Callable[[Epoch], None]:
+    """An `on_epoch` that tells each epoch of the network called `name` in a line."""
+
+    def report(epoch: Epoch) -> None:
+        tell(
+            f"{name}, epoch {epoch.number}: loss {epoch.loss:.4f}, "
+            f"validation {epoch.validation:.2%}"
+        )
+
+    return report
+
+
 def fit(
     network: nn.Module,
     task: Task,

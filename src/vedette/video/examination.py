@@ -14,6 +14,7 @@ from vedette.video.detection.events import Event, FrameScore, Update
 from vedette.video.detection.tampering import OTHER_CAMERA
 from vedette.video.detection.watcher import Watcher
 from vedette.video.evidence import Evidence, key_of
+from vedette.video.lessons import fed
 from vedette.video.reading.frames import Footage, Frame
 from vedette.video.results import DETECTOR, Details, Interval, News, Opening, ScanReport
 from vedette.video.settings import Settings
@@ -23,9 +24,11 @@ OnNews = Callable[[News], object]
 
 MAX_STREAM_EVENTS = 1000
 _LEAST_SECONDS = 1.0
+_SLOW_GAP_SECONDS = 0.28
+_MAX_SLOW_SECONDS = 2.0
 _TOO_SLOW = Reason(
     "video.too_few_frames",
-    "Movement cannot be followed at fewer than two frames a second, as in much of this footage.",
+    "Some or all of it has fewer than four frames a second, at which fast movement is lost.",
 )
 _TOO_SHORT = Reason("video.too_short", "Less than a second of footage was there to examine.")
 
@@ -48,8 +51,8 @@ class Examination:
         self._tally = Tally(detection.STEP_SECONDS)
         self._started: dict[tuple[int, bool], str] = {}
         self._awaited: deque[tuple[int, float]] = deque()
-        self._frames = self._events = self._analysed = self._isolated = 0
-        self._seconds = self._examined_seconds = 0.0
+        self._frames = self._events = self._analysed = 0
+        self._seconds = self._examined_seconds = self._slow_seconds = self._gap_seconds = 0.0
         self._scored_seconds: float | None = None
         self._highest: float | None = None
         self._foreign = False
@@ -70,8 +73,7 @@ class Examination:
                 self._awaited.append((frame.index, frame.seconds))
                 if watcher.wants(frame.seconds):
                     self._evidence.keep(frame)
-                    fed = detection.Frame(frame.index, frame.seconds, frame.grey(size))
-                    self._absorb(watcher.feed(fed), watcher.ongoing)
+                    self._absorb(watcher.feed(fed(frame, size)), watcher.ongoing)
             if self._awaited or self._analysed:
                 self._absorb(watcher.finish(self._frames), ())
         finally:
@@ -96,8 +98,11 @@ class Examination:
         if self._foreign:
             return
         since = seconds if self._scored_seconds is None else self._scored_seconds
-        if seconds - since > detection.MAX_GAP_SECONDS:
-            self._isolated += 1
+        # One long gap is a pause in the recording; two in a row are a low frame rate.
+        if min(gap := seconds - since, self._gap_seconds) > _SLOW_GAP_SECONDS:
+            self._slow_seconds += min(gap, _MAX_SLOW_SECONDS / 2)
+        self._gap_seconds = gap
+        if gap > detection.MAX_GAP_SECONDS:
             since = seconds
         self._analysed += 1
         self._examined_seconds += seconds - since
@@ -173,7 +178,7 @@ class Examination:
         return Report(DETECTOR, name, status, level, label, self._highest, reasons, details)
 
     def _shortcomings(self) -> list[Reason]:
-        if self._isolated > self._analysed / 4:
+        if self._slow_seconds >= _MAX_SLOW_SECONDS:
             return [_TOO_SLOW]
         return [_TOO_SHORT] if self._examined_seconds < _LEAST_SECONDS - 1e-6 else []
 

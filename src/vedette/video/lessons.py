@@ -112,12 +112,17 @@ def until(seconds: float | None, frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 def paced(frames: Iterable[Frame]) -> Iterator[detection.Frame]:
-    """The frames that learning looks at, in grey and at the size that it works at."""
+    """The frames that learning looks at, in grey and no larger than it needs them."""
     pace = detection.Pace()
     for frame in frames:
         if pace.take(frame.seconds):
-            grey = frame.grey(detection.working_size(*frame.size))
-            yield detection.Frame(frame.index, frame.seconds, grey)
+            yield fed(frame, detection.working_size(*frame.size))
+
+
+def fed(frame: Frame, size: detection.Size) -> detection.Frame:
+    """The frame as a detector that works at `size` takes it."""
+    grey = frame.grey(detection.fed_size(frame.size, size))
+    return detection.Frame(frame.index, frame.seconds, grey)
 
 
 def warnings(camera: Camera) -> tuple[Reason, ...]:

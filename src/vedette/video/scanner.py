@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event
+from typing import TYPE_CHECKING
 
 from vedette.core.archives import is_litter
 from vedette.core.bundle import open_bundle
@@ -24,11 +25,22 @@ from vedette.video.results import DETECTOR, News, ScanReport, unreadable_report
 from vedette.video.settings import Settings
 from vedette.video.wording import clock
 
+if TYPE_CHECKING:
+    from vedette.video.supervised.student import Student
+
 OPENING_SECONDS = 30.0
 _OPENING_SHARE = 1 / 3
 _DEFAULTS = Settings()
 _STOPPED = Reason("video.stopped", "The scan was stopped before the footage ended.")
 _NO_FRAMES = Reason("video.no_frames", "No frame could be decoded.")
+_NO_GAIN = Reason(
+    "video.student_unused",
+    "The trained student was not run, as it was no gain on its validation clips.",
+)
+_UNTRAINED_VIEW = Reason(
+    "video.untrained_view",
+    "The student was trained on other cameras, so only the default detector was run.",
+)
 
 
 class Scanner:
@@ -36,7 +48,7 @@ class Scanner:
 
     def __init__(self, model: StrPath | None = None) -> None:
         self._camera: Camera | None = None
-        self._scorer: Scorer | None = None
+        self._student: Student | None = None
         self._zones: tuple[Zone, ...] = ()
         self._masks: tuple[Zone, ...] = ()
         if model is None:
@@ -45,11 +57,11 @@ class Scanner:
         self._zones, self._masks = stored_zones(bundle, "zones"), stored_zones(bundle, "masks")
         if "student" in bundle.manifest:
             # Only a trained bundle needs onnxruntime, which is slow to load.
-            from vedette.video.supervised.student import Student
+            from vedette.video.supervised import student
 
-            self._scorer = Student(bundle)
+            self._student = student.Student(bundle)
         # One that was trained on several cameras holds none of them.
-        if "camera" in bundle.manifest or not self._scorer:
+        if "camera" in bundle.manifest or not self._student:
             self._camera = Camera.load(bundle)
 
     def scan(
@@ -86,7 +98,8 @@ class Scanner:
             exam = Examination(footage, settings, tell)
             frames = _counted(footage, exam, stopped)
             if camera := self._camera or _learn_opening(footage, frames, exam, settings, notify):
-                exam.watch(frames, self._watcher(camera, settings), camera.size)
+                watcher = self._watcher(camera, settings, self._scorer(camera, exam, notify))
+                exam.watch(frames, watcher, camera.size)
             report = exam.report()
         if not report.details.frames and not stopped():
             return unreadable_report(name, _NO_FRAMES)
@@ -98,14 +111,29 @@ class Scanner:
             if isinstance(found, Input) or not is_litter(Path(found).name):
                 yield self.scan(found, settings)
 
-    def _watcher(self, camera: Camera, settings: Settings) -> Watcher:
+    def _scorer(
+        self, camera: Camera, exam: Examination, notify: Callable[[Reason], None]
+    ) -> Scorer | None:
+        """A frame takes the higher of two scores, so a doubtful student only adds false alarms."""
+        if not self._student:
+            return None
+        if not self._student.used:
+            exam.notes.append(_NO_GAIN)
+        elif self._student.knows(camera):
+            return self._student
+        else:
+            exam.gaps.append(_UNTRAINED_VIEW)
+            notify(_UNTRAINED_VIEW)
+        return None
+
+    def _watcher(self, camera: Camera, settings: Settings, scorer: Scorer | None) -> Watcher:
         cool_down = settings.cool_down_seconds
         return Watcher(
             camera,
             zones=settings.zones or self._zones,
             masks=(*self._masks, *settings.masks),
             cool_down_seconds=COOL_DOWN_SECONDS if cool_down is None else cool_down,
-            scorer=self._scorer,
+            scorer=scorer,
         )
 
 

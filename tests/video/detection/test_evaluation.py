@@ -34,6 +34,7 @@ def test_a_clip_is_not_judged_by_footage_cut_from_its_own_recording(data):
 
 def test_evaluate_measures_frames_and_events(data):
     result = CliRunner().invoke(app, ["evaluate", str(data), "--json"])
+    assert json.loads(result.stdout)["model"] == "learned from the data"
     frames, events = json.loads(result.stdout)["sets"]
     assert (frames["title"], frames["negatives"], frames["positives"]) == ("yard frames", 30, 20)
     assert frames["figures"]["auc"]["value"] > 0.9

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.video.detection.watching import watch
-from tests.video.footage import film, scenery, usual_camera
+from tests.video.footage import film, scenery
 from tests.video.recordings import record
 from vedette.video.detection.frames import Frame
 from vedette.video.detection.learning import learn
@@ -42,6 +42,13 @@ def test_dusk_is_no_tampering():
     assert not watch(dusk).events
 
 
+@pytest.mark.parametrize(("light", "code"), [(0.15, "video.speed"), (0.05, "video.covered")])
+def test_a_dim_scene_is_judged_until_it_is_too_dark_to_see_a_runner(light, code):
+    frames = film(3, seed=1, runner=(0, 3))
+    dim = (replace(f, pixels=np.rint(f.pixels * light).astype(np.uint8)) for f in frames)
+    assert watch(dim).codes == [code]
+
+
 def test_an_empty_scene_that_the_encoder_repeats_is_not_frozen():
     assert not watch(unchanging(12)).events
     assert not watch(unchanging(40), learn([film(4), unchanging(3)])).events
@@ -53,6 +60,3 @@ def test_identical_pictures_from_a_camera_that_is_never_still_are_frozen():
 
 def test_another_cameras_footage_is_noticed_and_not_judged():
     assert watch(film(3, scene=1, runner=(0, 3))).codes == ["video.other_camera"]
-    own, other = (next(film(1, scene=scene, size=(480, 320))) for scene in (0, 1))
-    assert usual_camera().recognises(own)
-    assert not usual_camera().recognises(other)

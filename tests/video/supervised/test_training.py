@@ -5,25 +5,28 @@ import shutil
 from dataclasses import replace
 
 import av
+import cv2
 import numpy as np
 import pytest
 import torch
 from transformers import ViTConfig, ViTModel
 from typer.testing import CliRunner
 
-from tests.video.footage import RUNNER_ROW, film
+from tests.video.footage import RUNNER_ROW, WALK, draw_figure, film, usual_camera
 from tests.video.supervised.detectors import write_detector
 from vedette import video
 from vedette.cli.video.commands import app
 from vedette.core.bundle import Bundle, open_bundle
 from vedette.core.errors import BundleError, DataError
 from vedette.training.recipes.video import recipe, vit
-from vedette.training.recipes.video.material import Range, read_material
+from vedette.training.recipes.video.material import Clip, Range, read_material
 from vedette.training.recipes.video.search import SEARCH
 from vedette.training.recipes.video.settings import PaperSettings, Settings
+from vedette.training.recipes.video.trial import try_out
 from vedette.video.detection.camera import Camera
 from vedette.video.detection.frames import working_size
 from vedette.video.detection.front import FrontEnd
+from vedette.video.detection.watcher import Watcher
 from vedette.video.supervised.student import Student
 
 QUICK = {"epochs": 2, "student_epochs": 1, "sample_seconds": 0.6, "student_samples": 1}
@@ -84,17 +87,73 @@ def test_the_student_finds_a_runner_in_a_new_clip(bundle):
     assert all((score >= 0.5) == bool(boxes) for score, boxes in answers)
 
 
-def test_scan_runs_the_student(bundle, tmp_path):
-    write_clip(clip := tmp_path / "calm.mkv", film(3, seed=7, walkers=3))
-    assert not video.scan(clip, model=bundle.folder).details.intervals
-    folder = shutil.copytree(bundle.folder, tmp_path / "jumpy")
-    jumpy = {**bundle.manifest, "student": {**bundle.manifest["student"], "threshold": -99}}
-    (folder / "manifest.json").write_text(json.dumps(jumpy))
-    assert [reason.code for reason in video.scan(clip, model=folder).reasons] == ["video.trained"]
+def scanned(model, folder, frames, **settings):
+    write_clip(clip := folder / "new.mkv", frames)
+    report = video.Scanner(model).scan(clip, video.Settings(**settings))
+    return report, [reason.code for reason in report.reasons]
+
+
+def altered(bundle, folder, **student):
+    """A copy without its camera, as if trained on several."""
+    manifest = {**bundle.manifest, "student": {**bundle.manifest["student"], **student}}
+    del manifest["camera"]
+    (shutil.copytree(bundle.folder, folder) / "manifest.json").write_text(json.dumps(manifest))
+    return folder
+
+
+def test_a_student_that_adds_nothing_to_the_default_is_not_run(bundle, tmp_path):
+    student = bundle.manifest["student"]
+    assert (student["used"], student["trial"]["missed_by_default"]) == (False, 0)
+    jumpy = altered(bundle, tmp_path / "jumpy", threshold=-99)
+    report, codes = scanned(jumpy, tmp_path, film(6, seed=7, walkers=3))
+    assert (report.label, codes[-1]) == ("NO_EVENT", "video.student_unused")
+
+
+def test_a_student_is_not_run_on_a_camera_that_it_never_saw(bundle, tmp_path):
+    jumpy = altered(bundle, tmp_path / "jumpy", threshold=-99, used=True)
+    assert "video.trained" in scanned(jumpy, tmp_path, film(6, seed=7, size=(360, 240)))[1]
+    report, codes = scanned(jumpy, tmp_path, film(6, seed=7, scene=1))
+    assert (report.status, report.label) == ("incomplete", "UNKNOWN")
+    assert codes[0] == "video.untrained_view"
+
+
+def with_stranger(seed, since):
+    """Somebody in white, who walks as everybody does."""
+    for frame in film(5, seed=seed, walkers=3, size=(360, 240)):
+        pixels = frame.pixels.copy()
+        if frame.seconds >= since:
+            draw_figure(pixels, 60 * seed + WALK * frame.seconds, 140, 235, 6 * frame.seconds)
+        yield replace(frame, pixels=cv2.resize(pixels, (240, 160), interpolation=cv2.INTER_AREA))
+
+
+def test_a_scan_finds_with_the_student_what_the_default_misses(encoder, yard, tmp_path):
+    clips = [Clip(tmp_path / f"{n}.mkv", n, group=n, ranges=(Range(30, 49),)) for n in "123"]
+    for clip in clips:
+        write_clip(clip.path, with_stranger(int(clip.name), 3))
+    clips[0] = held = replace(clips[0], split="val")
+    settings = Settings(encoder=encoder, epochs=2, student_epochs=40)
+    trained = recipe.train(clips, tmp_path / "out", settings, print, yard).folder
+    assert video.scan(held.path, model=yard).level == "clear"
+    (event,) = video.scan(held.path, model=trained).details.intervals
+    assert event.code == "video.trained"
+    assert 2.5 < event.start_seconds < 4
+
+
+def test_a_student_that_flags_everything_fails_its_trial(tmp_path):
+    write_clip(path := tmp_path / "a.mkv", film(4, seed=1))
+    clips = [Clip(path, "a", ranges=(Range(25, 39),))]
+
+    def tried(since):
+        def student(view):
+            return float(view.frame.seconds >= since), ()
+
+        return try_out(student, clips, lambda _, scorer: Watcher(usual_camera(), scorer=scorer))
+
+    assert [tried(since).passed for since in (0, 2.5)] == [False, True]
 
 
 def test_the_bundle_has_its_camera_and_no_paths(bundle, encoder):
-    assert Camera.load(bundle).recognises(next(film(1)))
+    assert Student(bundle).knows(Camera.load(bundle))
     assert encoder not in json.dumps(bundle.manifest)
     assert not list(bundle.folder.glob("checkpoints*"))
 
@@ -139,17 +198,17 @@ def test_other_weights_are_not_taken_for_a_vit(encoder, tmp_path):
         vit.Encoder(str(folder), print).encode(np.zeros((1, 32, 32, 3), np.uint8))
 
 
-def test_a_detector_goes_into_the_bundle_and_gives_the_boxes(data, encoder, bundle, tmp_path):
+def test_a_detector_goes_into_the_bundle_and_gives_the_boxes(data, encoder, tmp_path):
     detector = write_detector(tmp_path / "yolo.onnx", [[0, 32, 32, 42, 0.9, 0], *[[0] * 6] * 9])
-    settings = Settings(encoder=encoder, detector=str(detector), **QUICK)
-    trained = recipe.train(
-        read_material(data)[:2], tmp_path / "out", settings, print, bundle.folder
-    )
+    settings = Settings(encoder=encoder, detector=str(detector), require_gain=False, **QUICK)
+    base = video.learn(data / "2.mkv", tmp_path / "base", masks=[video.zone("0,0,1,0.1")]).folder
+    trained = recipe.train(read_material(data)[:2], tmp_path / "out", settings, print, base)
     detector.unlink()
     trained.manifest["student"]["threshold"] = -99
     (box,) = judged(trained, film(0.2))[1][1]
     assert box == pytest.approx((0, 0.5, 0.5, 0.735), abs=0.02)
-    assert trained.manifest["camera"] == bundle.manifest["camera"]
+    for kept in ("camera", "masks"):
+        assert trained.manifest[kept] == open_bundle("video", base).manifest[kept]
 
 
 def test_a_damaged_clip_stops_the_run_unless_it_is_for_testing(data, encoder, tmp_path):

@@ -30,6 +30,7 @@ def train(
     notes: Notes = None,
 ) -> None:
     """Train TMA-Net on labelled clips, and distil it for `scan`. An interrupted run resumes."""
+    from vedette.training.recipes.video.card import UNUSED
     from vedette.training.recipes.video.material import read_material
     from vedette.training.recipes.video.settings import PaperSettings, Settings
     from vedette.training.settings import read_settings
@@ -43,9 +44,12 @@ def train(
         from vedette.training.recipes.video import recipe
 
     words = notes.read_text(encoding="utf-8", errors="replace") if notes else ""
-    figures = recipe.train(clips, out, chosen, tell, model, words).manifest["student"]["validation"]
+    student = recipe.train(clips, out, chosen, tell, model, words).manifest["student"]
+    figures = student["validation"]
     typer.echo(
         f"On the validation clips the student flags {figures['recall']:.0%} of abnormal frames "
         f"and {figures['false_alarms']:.1%} of normal ones (AUC {figures['auc']:.1%})."
     )
+    if not student["used"]:
+        typer.echo(UNUSED)
     typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")

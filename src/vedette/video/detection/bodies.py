@@ -12,6 +12,7 @@ from vedette.video.detection.frames import Array
 from vedette.video.detection.front import View
 
 LOOKS = 4
+OUTLINES = 2  # the first looks, which blur leaves alone
 # Points move together if they lie within one unit of each other on these scales.
 _REACH_PIXELS = np.array([10, 16], np.float32)
 _REACH_HEADING = 0.7

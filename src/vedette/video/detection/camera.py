@@ -13,9 +13,8 @@ from vedette.core.bundle import Bundle, write_bundle
 from vedette.core.errors import BundleError
 from vedette.video.detection.events import ALARM_SCORE
 from vedette.video.detection.evidence import CALM
-from vedette.video.detection.frames import Array, Frame, Size, grey_picture
+from vedette.video.detection.frames import Array, Frame, Size, resolution
 from vedette.video.detection.habits import Habits
-from vedette.video.detection.landmarks import edge_map, likeness
 
 _FILE = "camera.npz"
 _VERSION = 1
@@ -27,6 +26,7 @@ class Camera:
     """Statistics of a camera's normal footage. It holds no picture."""
 
     size: Size
+    resolutions: tuple[int, ...]  # of the normal footage
     seconds: float
     movement_seconds: float
     habits: Habits
@@ -36,10 +36,11 @@ class Camera:
     detail: float
     frozen_seconds: float | None  # how long identical pictures may last; None: for ever
 
-    def recognises(self, frame: Frame) -> bool:
-        """Whether the frame shows this camera's view."""
-        edges = edge_map(grey_picture(frame.pixels, self.size))
-        return likeness(edges, self.edges) >= self.same_view
+    def habits_for(self, frame: Frame) -> Habits:
+        """Figures are sharper or blurrier at another resolution, but no stranger."""
+        if resolution(frame, self.size) in self.resolutions:
+            return self.habits
+        return self.habits.at_any_sharpness()
 
     def score(self, evidence: float) -> float:
         """Evidence on a fixed scale: 0 for calm, `ALARM_SCORE` at the threshold, and up to 1."""
@@ -56,7 +57,7 @@ class Camera:
         """Write a bundle, with any further `files` and `settings` beside the camera's."""
         arrays = io.BytesIO()
         np.savez_compressed(arrays, edges=self.edges, **vars(self.habits))
-        facts = {name: getattr(self, name) for name in ("size", *_NUMBERS)}
+        facts = {name: getattr(self, name) for name in ("size", "resolutions", *_NUMBERS)}
         return write_bundle(
             "video",
             folder,
@@ -77,6 +78,7 @@ class Camera:
             width, height = facts["size"]
             return cls(
                 size=(width, height),
+                resolutions=tuple(facts["resolutions"]),
                 habits=Habits(*(arrays[field.name] for field in fields(Habits))),
                 edges=arrays["edges"],
                 **{name: facts[name] for name in _NUMBERS},

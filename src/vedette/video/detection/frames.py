@@ -42,6 +42,16 @@ def working_size(width: int, height: int) -> Size:
     return max(32, 8 * round(width * scale / 8)), max(32, 8 * round(height * scale / 8))
 
 
+def fed_size(source: Size, working: Size) -> Size:
+    """The size to hand a frame over at: a small one stays so, for its resolution to be known."""
+    return min(working, source, key=math.prod)
+
+
+def resolution(frame: Frame, size: Size) -> int:
+    """How many of the pixels at the working `size` the frame really has."""
+    return min(math.prod(frame.pixels.shape[:2]), math.prod(size))
+
+
 def grey_picture(pixels: Array, size: Size) -> Array:
     """The frame in grey, at `size`."""
     if pixels.ndim == 3:

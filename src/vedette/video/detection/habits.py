@@ -1,12 +1,12 @@
 """What is usual at a camera: how fast things go where, how they move, and what they look like."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from vedette.video.detection.bodies import LOOKS, Bodies
+from vedette.video.detection.bodies import LOOKS, OUTLINES, Bodies
 from vedette.video.detection.frames import STEP_SECONDS, Array, Size
 
 _BRISK = 0.9  # each cue is zero at this quantile of the normal footage
@@ -43,11 +43,25 @@ class Habits:
     look_mean: Array  # (LOOKS,)
     look_whitening: Array  # (LOOKS, LOOKS)
     look_limit: Array  # ()
+    outline_whitening: Array  # (LOOKS, LOOKS), zero beyond the outlines
+    outline_limit: Array  # ()
 
     @property
     def deserted(self) -> bool:
         """Whether the normal footage had hardly any movement."""
         return not self.perspective.any()
+
+    def at_any_sharpness(self) -> "Habits":
+        """These habits, less the looks that change with the resolution."""
+        return replace(self, look_whitening=self.outline_whitening, look_limit=self.outline_limit)
+
+    def within(self, watched: Array) -> "Habits":
+        """Nobody was counted in the pixels that were not watched, so they are not rare places."""
+        if self.deserted:
+            return self
+        middle = _PLACE_CELL // 2
+        cells = watched[middle::_PLACE_CELL, middle::_PLACE_CELL]
+        return replace(self, rarity=self.rarity * cells)
 
     def cues(self, bodies: Bodies) -> Cues:
         """Compare bodies with the usual."""
@@ -68,7 +82,7 @@ def fit_habits(bodies: Bodies, frames: int, size: Size) -> Habits:
     visits = cv2.GaussianBlur(visits, (0, 0), _PLACE_BLUR_CELLS) * 2 * np.pi * _PLACE_BLUR_CELLS**2
     if len(bodies) < _MIN_POINTS:
         nothing = np.zeros(())
-        no_looks = np.zeros(LOOKS), np.zeros((LOOKS, LOOKS)), nothing
+        no_looks = np.zeros(LOOKS), *(np.zeros((LOOKS, LOOKS)), nothing) * 2
         return Habits(
             np.zeros(3), nothing, np.zeros(2), _rarity(visits, _WELL_VISITED_SECONDS), *no_looks
         )
@@ -78,16 +92,22 @@ def fit_habits(bodies: Bodies, frames: int, size: Size) -> Habits:
     seldom = float(np.quantile(visits[_cells(sample)], 1 - _BRISK))
     wobbles = sample.log_wobbles
     mean = sample.looks.mean(axis=0)
-    whitening = np.linalg.cholesky(np.linalg.inv(np.cov(sample.looks.T) + 1e-3 * np.eye(LOOKS)))
     return Habits(
         perspective,
         np.asarray(np.median(terms @ perspective - sample.log_speeds)),
         np.array([np.quantile(wobbles, 1 - _BRISK), 1 / max(float(wobbles.std()), 0.3)]),
         _rarity(visits, min(seldom, frames * STEP_SECONDS / 2)),
         mean,
-        whitening,
-        np.asarray(np.quantile(_lengths((sample.looks - mean) @ whitening), _BRISK)),
+        *_whitened(sample.looks - mean, LOOKS),
+        *_whitened(sample.looks - mean, OUTLINES),
     )
+
+
+def _whitened(looks: Array, count: int) -> tuple[Array, Array]:
+    """The matrix that whitens the first `count` of these centred looks, and their usual length."""
+    spread = np.cov(looks[:, :count].T) + 1e-3 * np.eye(count)
+    whitening = np.pad(np.linalg.cholesky(np.linalg.inv(spread)), (0, LOOKS - count))
+    return whitening, np.asarray(np.quantile(_lengths(looks @ whitening), _BRISK))
 
 
 def _rarity(visits: Array, usual_seconds: float) -> Array:

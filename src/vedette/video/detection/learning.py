@@ -15,6 +15,7 @@ from vedette.video.detection.frames import (
     Array,
     Frame,
     Size,
+    resolution,
     working_size,
 )
 from vedette.video.detection.front import FrontEnd, View
@@ -37,11 +38,13 @@ def learn(
     """What is usual in the watched part of these clips, which must hold nothing unusual."""
     size: Size | None = None
     samples, scenery, stillness = _Samples(), _Scenery(), _Stillness()
+    resolutions = set()
     for clip in map(iter, clips):
         if (first := next(clip, None)) is None:
             continue
         size = size or working_size(first.pixels.shape[1], first.pixels.shape[0])
-        front = FrontEnd(size, Coverage(size, zones, masks).watched)
+        resolutions.add(resolution(first, size))
+        front = FrontEnd(size, watched := Coverage(size, zones, masks).watched)
         for count, view in enumerate(filter(None, map(front.see, chain([first], clip)))):
             samples.add(view)
             stillness.add(view)
@@ -64,9 +67,10 @@ def learn(
     threshold = choose_threshold(left_out_evidence(kept, size), habits, samples.movement_seconds)
     return Camera(
         size,
+        tuple(sorted(resolutions)),
         round(samples.seconds, 2),
         round(samples.movement_seconds, 2),
-        habits,
+        habits.within(watched),
         threshold,
         *scenery.summary(),
         stillness.frozen_seconds(),

@@ -20,6 +20,7 @@ OTHER_CAMERA = Reason(
 _LOOK_SECONDS = 0.45
 _SUDDEN_CHANGE = 0.25 * 255
 _BLANK = 0.3  # of the usual detail
+_FLAT = 2.0  # grey levels of spread: the view may still be made out, but not what moves in it
 _FOLLOWING = 0.01  # for each look: the recent view is that of the last minute
 # Someone who passes close to the lens hides the view for a moment.
 _CONFIRM_SECONDS = {COVERED: 0.9, FROZEN: 2.0, MOVED: 1.9, OTHER_CAMERA: 0.9}
@@ -69,12 +70,15 @@ class Guard:
 
     def _look(self, picture: Array) -> Reason | None:
         camera, edges = self._camera, edge_map(picture)
+        blank = detail(picture) < _BLANK * camera.detail
+        if blank and picture.std() < _FLAT:
+            return COVERED
         # The recent view lets shadows wander, and day turn to night.
         known = [camera.edges] if self._recent is None else [camera.edges, self._recent]
         if any(likeness(edges, each) >= camera.same_view for each in known):
             self._recent = known[-1] + _FOLLOWING * (edges - known[-1])
             return None
-        if detail(picture) < _BLANK * camera.detail:
+        if blank:
             return COVERED
         return OTHER_CAMERA if self._recent is None else MOVED
 

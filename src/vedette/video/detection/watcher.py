@@ -85,7 +85,7 @@ class Watcher:
         return Moment(
             frame.seconds,
             view.followed_seconds,
-            weigh(describe(view), self._camera.habits) if judged else NOTHING,
+            weigh(describe(view), self._camera.habits_for(frame)) if judged else NOTHING,
             _Seen(frame.index, frame.seconds, boxes, tampering),
             trained if boxes or not found else 0.0,
         )

@@ -1,16 +1,21 @@
 """Runs a trained bundle's student on each analysed frame."""
 
+import io
+
+import cv2
 import numpy as np
 
 from vedette.core.bundle import MANIFEST, Bundle
 from vedette.core.errors import BundleError
 from vedette.inference import Network
+from vedette.video.detection.camera import Camera
 from vedette.video.detection.frames import Array, Box
 from vedette.video.detection.front import View
+from vedette.video.detection.landmarks import likeness
 from vedette.video.supervised import crops
 from vedette.video.supervised.objects import Contract, ObjectDetector
 
-STUDENT_FILE, DETECTOR_FILE = "student.onnx", "detector.onnx"
+STUDENT_FILE, DETECTOR_FILE, VIEWS_FILE = "student.onnx", "detector.onnx", "views.npz"
 VERSION = 1
 
 _HALF_WAY_LOGITS = 3.0
@@ -26,12 +31,20 @@ class Student:
             if entry["version"] != VERSION:
                 raise BundleError(f"{bundle.folder} has a newer kind of student; upgrade Vedette.")
             self._boxes, self._threshold = int(entry["boxes"]), float(entry["threshold"])
+            self.used = bool(entry["used"])
             contract = Contract(**entry["detector"]) if entry["detector"] else None
         except (KeyError, TypeError, ValueError) as error:
             message = f"{bundle.folder / MANIFEST} is damaged; copy or train it again."
             raise BundleError(message) from error
         self._network = Network(bundle.read(STUDENT_FILE))
         self._detector = ObjectDetector(bundle.read(DETECTOR_FILE), contract) if contract else None
+        self._views: list[Array] = list(np.load(io.BytesIO(bundle.read(VIEWS_FILE))).values())
+
+    def knows(self, camera: Camera) -> bool:
+        """Whether it was trained on this camera's view. On another, it is little but chance."""
+        cells = camera.edges.shape[1::-1]
+        views = (cv2.resize(view, cells) for view in self._views)
+        return any(likeness(view, camera.edges) >= camera.same_view for view in views)
 
     def __call__(self, view: View) -> tuple[float, tuple[Box, ...]]:
         """A score from 0 to 1, where 0.5 is the threshold, and the boxes that reach it."""

@@ -23,10 +23,10 @@ from vedette.ddos.results import DETECTOR
 from vedette.inference import Network
 from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.export import to_onnx
-from vedette.training.loop import Epoch
+from vedette.training.loop import telling
 from vedette.training.metrics import threshold_at
 from vedette.training.recipes.ddos.card import CARD_FILE, write_card
-from vedette.training.recipes.ddos.fitting import OnEpoch, fit_flows, fit_windows
+from vedette.training.recipes.ddos.fitting import fit_flows, fit_windows
 from vedette.training.recipes.ddos.flow_examples import split_examples
 from vedette.training.recipes.ddos.material import FlowTable, Material, Tell
 from vedette.training.recipes.ddos.novelty import with_novelty
@@ -113,7 +113,7 @@ def _window_part(recordings: Recordings, settings: Settings, checkpoint: Path, t
         )
     )
     network, history = fit_windows(
-        training, validation, settings, checkpoint, _progress(WINDOWS, tell)
+        training, validation, settings, checkpoint, telling(WINDOWS, tell)
     )
     onnx = exported(network, WINDOWS, validation.sequences)
     answers = logits(Network(onnx), WINDOWS, validation.sequences)
@@ -141,7 +141,7 @@ def _flow_part(
     training, validation = split_examples(
         tables, recordings, synthetic=settings.synthetic_flows, seed=settings.seed
     )
-    network, history = fit_flows(training, validation, settings, checkpoint, _progress(FLOWS, tell))
+    network, history = fit_flows(training, validation, settings, checkpoint, telling(FLOWS, tell))
     onnx = exported(network, FLOWS, validation.features)
     answers, honest = logits(Network(onnx), FLOWS, validation.features), ~validation.attack
     _, table, sizes = np.unique(validation.source[honest], return_inverse=True, return_counts=True)
@@ -169,16 +169,6 @@ def _measured(answers: Array, attack: Array, threshold: float) -> dict[str, Any]
     flagged = answers >= threshold
     shares = {"recall": flagged[attack].mean(), "false_alarms": flagged[~attack].mean()}
     return {"threshold": threshold, "validation": {name: float(s) for name, s in shares.items()}}
-
-
-def _progress(name: str, tell: Tell) -> OnEpoch:
-    def report(epoch: Epoch) -> None:
-        tell(
-            f"{name}, epoch {epoch.number}: loss {epoch.loss:.4f}, "
-            f"validation {epoch.validation:.2%}"
-        )
-
-    return report
 
 
 def _digest(material: Material) -> str:

@@ -4,7 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 CARD_FILE = "CARD.md"
+UNUSED = (
+    "Scans will not run this student: on the validation clips it must find an incident that the "
+    "default detector misses, and add no false alarm. The setting require_gain: false lifts that."
+)
 
+_USED = "Scans run it beside the default detector, on the cameras that it was trained on."
 _CARD = """\
 # Vedette video student
 
@@ -21,6 +26,8 @@ On the validation frames its AUC is {auc:.1%}, and the threshold flags {recall:.
 and {false_alarms:.1%} of the normal ones. Those clips also chose the epoch and the threshold, so
 expect less on others. The bundle holds none of the footage.
 
+{use}
+
 ## Limits
 
 - It knows the kinds of incident that were labelled, as these cameras show them.
@@ -36,6 +43,7 @@ def write_card(student: Mapping[str, Any], preset: str, notes: str = "") -> str:
     ]
     card = _CARD.format(
         preset=preset,
+        use=_USED if student["used"] else UNUSED,
         encoder=student["encoder"],
         boxes="the objects that `detector.onnx` finds" if student["detector"] else "moving regions",
         parts="\n".join(parts),

@@ -1,10 +1,11 @@
 """From labelled clips to a bundle: features, teacher, student, threshold and camera."""
 
 import hashlib
+import io
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from itertools import groupby
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,23 +18,31 @@ from vedette.core.errors import InputError
 from vedette.inference import Network
 from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.export import to_onnx
-from vedette.training.loop import Epoch
+from vedette.training.loop import telling
 from vedette.training.metrics import area_under_curve, threshold_at
+from vedette.training.recipes.video.cameras import camera_of, view_of
 from vedette.training.recipes.video.card import CARD_FILE, write_card
 from vedette.training.recipes.video.detector import Detector, read_detector
 from vedette.training.recipes.video.examples import Examples, split
-from vedette.training.recipes.video.fitting import OnEpoch, fit_student, fit_teacher, student_inputs
+from vedette.training.recipes.video.fitting import fit_student, fit_teacher, student_inputs
 from vedette.training.recipes.video.material import Clip
-from vedette.training.recipes.video.sampling import Tell, frame_labels, paced_frames, sample_clips
+from vedette.training.recipes.video.sampling import Tell, sample_clips
 from vedette.training.recipes.video.settings import PaperSettings, Settings
 from vedette.training.recipes.video.student import StudentNet
+from vedette.training.recipes.video.trial import Trial, try_out
 from vedette.video.detection.camera import Camera
-from vedette.video.detection.frames import Frame
-from vedette.video.detection.learning import learn
-from vedette.video.supervised.student import DETECTOR_FILE, STUDENT_FILE, VERSION, box_logits
+from vedette.video.detection.watcher import Scorer, Watcher
+from vedette.video.detection.zones import Zone
+from vedette.video.lessons import stored_zones
+from vedette.video.supervised.student import (
+    DETECTOR_FILE,
+    STUDENT_FILE,
+    VERSION,
+    VIEWS_FILE,
+    Student,
+    box_logits,
+)
 
-_CLEAR_SECONDS = 0.5
-"""Labels are rough, so the camera learns nothing this close to a range."""
 _JUST_ABOVE = 1e-3
 
 
@@ -46,11 +55,13 @@ def train(
     notes: str = "",
 ) -> Bundle:
     """Clips of the test split are never opened. The camera of `base` is kept, if one is given."""
-    camera = Camera.load(open_bundle("video", base)) if base else None
+    kept = open_bundle("video", base) if base else None
+    camera = Camera.load(kept) if kept else None
+    watched = {kind: stored_zones(kept, kind) if kept else () for kind in ("zones", "masks")}
     detector, training, validation = prepare(clips, settings, tell)
     checkpoints = checkpoint_folder(out, (settings, _digest(training), _digest(validation)))
     teacher, taught = fit_teacher(
-        training, validation, settings, checkpoints / "teacher.pt", _progress("Teacher", tell)
+        training, validation, settings, checkpoints / "teacher.pt", telling("Teacher", tell)
     )
     student, learned = fit_student(
         teacher,
@@ -58,7 +69,7 @@ def train(
         validation,
         settings,
         checkpoints / "student.pt",
-        _progress("Student", tell),
+        telling("Student", tell),
     )
     onnx = exported(student, validation)
     entry = {
@@ -68,7 +79,16 @@ def train(
         "encoder": Path(settings.encoder).name,
         **_measured(Network(onnx), validation, settings.false_alarm_share),
         "sources": {"training": _counts(training), "validation": _counts(validation)},
+        "used": True,
     }
+    clips = _untested(clips)
+    files = {STUDENT_FILE: onnx, VIEWS_FILE: _views(clips, {*training.clip, *validation.clip})}
+    files |= {DETECTOR_FILE: detector.model} if detector else {}
+    if settings.require_gain:
+        tell("Scanning the validation clips with and without the student")
+        draft = Student(write_bundle("video", checkpoints / "draft", files, {"student": entry}))
+        trial = _tried(draft, clips, set(validation.group), camera, watched, tell)
+        entry |= {"used": trial.passed, "trial": asdict(trial)}
     preset = "paper" if isinstance(settings, PaperSettings) else "default"
     provenance = {
         "vedette": __version__,
@@ -77,10 +97,10 @@ def train(
         "settings": {k: v for k, v in asdict(settings).items() if k not in ("encoder", "detector")},
         "curves": {"teacher": list(map(asdict, taught)), "student": list(map(asdict, learned))},
     }
-    manifest = {"student": entry, "provenance": provenance}
-    files = {STUDENT_FILE: onnx, CARD_FILE: write_card(entry, preset, notes).encode()}
-    files |= {DETECTOR_FILE: detector.model} if detector else {}
-    if camera := camera or _learned_camera(_untested(clips), tell):
+    manifest: dict[str, Any] = {"student": entry, "provenance": provenance}
+    manifest |= {kind: list(map(vars, zones)) for kind, zones in watched.items()}
+    files[CARD_FILE] = write_card(entry, preset, notes).encode()
+    if camera := camera or _learned_camera(clips, tell):
         bundle = camera.save(out, files, manifest)
     else:
         bundle = write_bundle("video", out, files, manifest)
@@ -133,35 +153,51 @@ def _learned_camera(clips: Sequence[Clip], tell: Tell) -> Camera | None:
     else:
         tell("Learning the camera from the normal stretches")
         try:
-            return learn(stretch for clip in clips for stretch in _normal_stretches(clip))
+            return camera_of(clips)
         except InputError as error:
             why = error.message
     tell(f"{why} The bundle holds no camera, so a scan will learn one from its opening stretch.")
     return None
 
 
-def _normal_stretches(clip: Clip) -> Iterator[Iterator[Frame]]:
-    abnormal, seconds = frame_labels(clip)
-    incidents = seconds[abnormal]
-    before, after = (np.searchsorted(incidents, seconds + s * _CLEAR_SECONDS) for s in (-1, 1))
-    frames = (frame for frame, _ in paced_frames(clip))
-    runs = groupby(frames, lambda frame: before[frame.index] == after[frame.index])
-    return (run for normal, run in runs if normal)
+def _views(clips: Sequence[Clip], names: set[str]) -> bytes:
+    views = io.BytesIO()
+    np.savez_compressed(views, *(view_of(clip) for clip in clips if clip.name in names))
+    return views.getvalue()
+
+
+def _tried(
+    student: Student,
+    clips: Sequence[Clip],
+    held: set[str],
+    given: Camera | None,
+    watched: Mapping[str, Sequence[Zone]],
+    tell: Tell,
+) -> Trial:
+    """Unless a camera is given, each scene's is learned from its training clips, if it has any."""
+
+    @cache
+    def learned(scene: str) -> Camera:
+        own = [clip for clip in clips if clip.scene == scene]
+        return camera_of([clip for clip in own if clip.group not in held] or own)
+
+    def watcher(clip: Clip, scorer: Scorer | None) -> Watcher:
+        camera = given or learned(clip.scene)
+        return Watcher(camera, zones=watched["zones"], masks=watched["masks"], scorer=scorer)
+
+    try:
+        trial = try_out(student, [clip for clip in clips if clip.group in held], watcher)
+    except InputError as error:
+        advice = "Give a camera with --model, or each clip's scene in clips.csv."
+        tell(f"The student cannot be tried out. {error.message} {advice}")
+        return Trial()
+    tell(str(trial))
+    return trial
 
 
 def _counts(examples: Examples) -> dict[str, int]:
     clips, abnormal = len(set(examples.clip)), int(examples.abnormal.sum())
     return {"clips": clips, "frames": len(examples), "abnormal": abnormal}
-
-
-def _progress(name: str, tell: Tell) -> OnEpoch:
-    def report(epoch: Epoch) -> None:
-        tell(
-            f"{name}, epoch {epoch.number}: loss {epoch.loss:.4f}, "
-            f"validation {epoch.validation:.3f}"
-        )
-
-    return report
 
 
 def _digest(examples: Examples) -> str:

@@ -15,6 +15,7 @@ from vedette.training.recipes.video.settings import MODALITIES, Settings
 from vedette.training.recipes.video.vit import Encoder, cached_features
 from vedette.video.detection.frames import Frame, Pace, working_size
 from vedette.video.detection.front import FrontEnd, View
+from vedette.video.lessons import fed
 from vedette.video.reading import frames
 from vedette.video.reading.sources import open_footage
 from vedette.video.supervised import crops
@@ -91,14 +92,14 @@ def paced_frames(clip: Clip) -> Iterator[tuple[Frame, frames.Frame]]:
         for source in footage:
             size = size or working_size(*source.size)
             if pace.take(source.seconds):
-                yield Frame(source.index, source.seconds, source.grey(size)), source
+                yield fed(source, size), source
 
 
 def views(clip: Clip) -> Iterator[tuple[View, frames.Frame]]:
     """The three modalities of those frames."""
     front = None
     for frame, source in paced_frames(clip):
-        front = front or FrontEnd((frame.pixels.shape[1], frame.pixels.shape[0]))
+        front = front or FrontEnd(working_size(*source.size))
         if view := front.see(frame):
             yield view, source
 

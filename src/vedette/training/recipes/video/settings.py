@@ -43,6 +43,8 @@ class Settings:
     """Mirror the student's crops and vary their light."""
     false_alarm_share: float = 0.01
     """Of the normal validation frames, which may lie above the threshold."""
+    require_gain: bool = True
+    """Scans run the student only if it adds to the default detector on the validation clips."""
 
     def __post_init__(self) -> None:
         if not self.modalities or not set(self.modalities) <= set(MODALITIES):
