@@ -83,7 +83,7 @@ class EssayModel:
         """Score at least one word of prose."""
         logits = self._reader.logits(words)
         word_scores, passages = np.empty(len(words)), []
-        for first, end in runs(words, logits, self._pooling):
+        for first, end in runs(words, logits - self._calibration.midpoint, self._pooling):
             word_scores[first:end] = score = self._calibration.score(logits[first:end].mean())
             if score >= 0.5:
                 passages.append(Stretch(first, end, score))

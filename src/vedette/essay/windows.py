@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,7 @@ class Speller:
             found = self._tokenizer.encode(new, is_pretokenized=True, add_special_tokens=False)
             pieces: list[list[int]] = [[] for _ in new]
             for word, piece in zip(found.word_ids, found.ids, strict=True):
-                pieces[word].append(piece)
+                pieces[cast(int, word)].append(piece)
             known.update(zip(new, (ids or [self._end] for ids in pieces), strict=True))
         spelled = [known[word] for word in words]
         return Pieces(

@@ -131,6 +131,6 @@ def _essays_in(table: Path, rows: Iterator[tuple[int, dict[str, str]]]) -> Itera
             _LABELS[label.lower()],
             _SPLITS[split.lower()],
             cells.get("prompt_group") or f"{checksum:08x}",
-            *(cells.get(name, "") for name in ("source", "domain", "generator", "variant")),
             learner=cells.get("learner", "").lower() in ("1", "1.0", "true", "yes"),
+            **{name: cells.get(name, "") for name in ("source", "domain", "generator", "variant")},
         )

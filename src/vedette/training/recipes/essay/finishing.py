@@ -107,7 +107,7 @@ def calibrate(logits: Scores, machine: Labels) -> Calibration:
 
 def worst_group_threshold(essays: Sequence[Essay], logits: Scores, share: float) -> float:
     """The lowest logit that at most `share` of people reach, and of any source of learners."""
-    human = np.array([not essay.machine for essay in essays])
+    human = [row for row, essay in enumerate(essays) if not essay.machine]
     groups = [human, *_learners(essays)]
     return max(threshold_at(logits[rows], share) for rows in groups) + _JUST_ABOVE
 

@@ -1,7 +1,9 @@
 """The networks. Each turns framed pieces (batch, length + 2) into logits (batch, length)."""
 
 import copy
+import logging
 import os
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -23,9 +25,10 @@ _GRAM_REACH = 32
 
 def load_encoder(name: str, *, dropout: bool = True) -> tuple[transformers.BertModel, str]:
     """A pretrained BERT, with its tokenizer as JSON."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    off = {} if dropout else {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+    transformers.logging.set_verbosity(logging.ERROR)
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]  # It has no hints.
+    rates = () if dropout else ("hidden_dropout_prob", "attention_probs_dropout_prob")
+    off: dict[str, Any] = dict.fromkeys(rates, 0.0)
     try:
         # On a CPU, plain attention trains short windows much faster than the fused kind.
         encoder = transformers.BertModel.from_pretrained(
