@@ -1,6 +1,6 @@
-"""Frames per CPU second on one core, decoding included, beside the DIS-flow baseline and TMA-Net.
+"""Frames per CPU second on one core, decoding included, beside the DIS-flow baseline.
 
-    python -m benchmarks.video.speed DATA [--tma]
+    python -m benchmarks.video.speed DATA
 
 The contenders take turns on each clip. The 1080p clip is real footage, enlarged, with added noise.
 """
@@ -40,8 +40,8 @@ def run_baseline(path: Path, preset: str, size: tuple[int, int] | None) -> None:
 
 def race(
     name: str, paths: list[Path], scanner: video.Scanner, size: tuple[int, int] | None = None
-) -> float:
-    """Print a row of the table, and return Vedette's frames per CPU second."""
+) -> None:
+    """Print a row of the table."""
     seconds, frames = Counter(), 0
     for path in paths:
         frames += scanner.scan(path).details.frames
@@ -51,7 +51,6 @@ def race(
     ours = seconds.pop("Vedette")
     cells = [f"{frames / theirs:.0f} ({theirs / ours:.1f}x)" for theirs in seconds.values()]
     print(f"| {name} | {frames / ours:.0f} | {' | '.join(cells)} |", flush=True)
-    return frames / ours
 
 
 def write_full_hd(source: Path, target: Path) -> None:
@@ -70,30 +69,20 @@ def write_full_hd(source: Path, target: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--tma", action="store_true")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     clips = read_material(args.data)
     print(f"| Footage | Vedette | {' | '.join(f'DIS {preset}' for preset in baseline.PRESETS)} |")
     with TemporaryDirectory() as scratch:
-        folder, rates = Path(scratch), {}
+        folder = Path(scratch)
         for scene in dict.fromkeys(clip.scene for clip in clips):
             normal = [c.path for c in clips if c.scene == scene and c.role == "normal"]
             tests = [c.path for c in clips if c.scene == scene and c.role != "normal"]
             video.learn(normal, folder / scene)
             scanner = video.Scanner(folder / scene)
-            rates[tests[0]] = race(scene, tests[:_CLIPS_PER_SCENE], scanner)
+            race(scene, tests[:_CLIPS_PER_SCENE], scanner)
         write_full_hd(tests[0], folder / "large.mp4")
         race("1080p", [folder / "large.mp4"], scanner, working_size(*_FULL_HD))
-    if args.tma:
-        from benchmarks.video.tma_speed import tma_seconds_per_frame
-
-        path, rate = min(rates.items(), key=lambda pair: pair[1])
-        seconds, boxes = tma_seconds_per_frame(path)
-        print(
-            f"TMA-Net on {path.parts[-3]}: {seconds:.2f} CPU seconds a frame with {boxes:.0f} "
-            f"boxes, {seconds * rate:,.0f} times Vedette's"
-        )
 
 
 if __name__ == "__main__":
