@@ -101,10 +101,11 @@ def test_walking_where_nobody_walks_is_an_event():
     assert watch(frames, camera).codes == ["video.place"]
 
 
-def test_walking_where_learning_did_not_look_is_no_event():
+def test_walking_where_learning_did_not_look_is_not_unusual():
     camera = learn([film(30, walkers=14)], zones=[MIDDLE])
     below = Zone("below", ((0, 0.8), (1, 0.8), (1, 1), (0, 1)))
-    assert not watch(film(3, seed=1, walkers=14), camera, zones=[below]).events
+    scores = watch(film(3, seed=1, walkers=14), camera, zones=[below]).scores
+    assert max(each.score for each in scores) < 0.3
 
 
 def test_a_vehicle_at_walking_pace_is_an_event():
