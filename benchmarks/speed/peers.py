@@ -135,7 +135,7 @@ def tfidf(models: Path) -> Judge:
 
 
 def bert(_: Path) -> Judge:
-    """BERT-base in fp32 with a head that is not trained, on an essay's first 512 tokens."""
+    """BERT-base in fp32 with a head that is not trained, on a whole essay, 512 tokens at a time."""
     import torch
     import transformers
 
@@ -148,8 +148,8 @@ def bert(_: Path) -> Judge:
 
     @torch.inference_mode()
     def score(file: Path) -> float:
-        pieces = spell(file.read_text("utf-8"), truncation=True, return_tensors="pt")
-        return model(**pieces).logits.softmax(1)[0, 1].item()
+        windows = spell(file.read_text("utf-8"), return_tensors="pt").input_ids.split(512, dim=1)
+        return max(model(window).logits.softmax(1)[0, 1].item() for window in windows)
 
     return lambda files: list(map(score, files))
 

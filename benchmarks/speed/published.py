@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.speed.features import Feature
 from benchmarks.speed.interfaces import python
 
-_ESSAYS = 4
+_ESSAYS = 16
 
 
 def beside_bert(feature: Feature, jobs: Sequence[Path], models: Path) -> str:

@@ -2,20 +2,16 @@
 
 import copy
 import logging
-import os
 from typing import Any
 
 import torch
+import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 
 from vedette.core.errors import DataError
 from vedette.training.export import TABLES_AND_MATRICES, to_onnx
 from vedette.training.grams import Table
-
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-
-import transformers
 
 _GRAM_ROWS = 524_287
 _GRAM_MULTIPLIER = 40_503
