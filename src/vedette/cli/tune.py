@@ -78,9 +78,11 @@ def add_tune(app: typer.Typer, detector: str, data_help: str) -> None:
 def _search_module(detector: str, preset: str) -> str:
     from importlib.util import find_spec
 
-    recipe = f"vedette.training.recipes.{detector}" + ".paper" * (preset == "paper")
-    if not (find_spec(recipe) and find_spec(f"{recipe}.search")):
-        raise typer.BadParameter(f"{detector}'s {preset} preset has no search of its own.")
+    recipe = f"vedette.training.recipes.{detector}"
+    if preset == "paper":
+        recipe += ".paper"
+        if not (find_spec(recipe) and find_spec(f"{recipe}.search")):
+            raise typer.BadParameter(f"{detector}'s paper preset has no search of its own.")
     return f"{recipe}.search"
 
 

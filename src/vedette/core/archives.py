@@ -18,7 +18,16 @@ _ENCRYPTED = 0x1
 _LITTER = frozenset(("__macosx", ".ds_store", "thumbs.db", "desktop.ini"))
 _LITTER_STARTS = ("._", "~$", ".~lock.")
 # zipfile and its forks let out whichever of these their code ran into.
-_DAMAGE = (EOFError, OSError, OverflowError, RuntimeError, ValueError, struct.error, zlib.error)
+_DAMAGE = (
+    EOFError,
+    KeyError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+    struct.error,
+    zlib.error,
+)
 
 
 def is_litter(path: str) -> bool:

@@ -23,21 +23,22 @@ _LINK = re.compile(r"!?\[([^\[\]]{0,300}+)\]\([^()\s]{1,500}+(?: \"[^\"\n]{0,200
 _BRACKETS = re.compile(r"[(\[]([^()\[\]\n]{1,300}+)[)\]]")
 _YEAR = r"(?:(?:1[5-9]|20)\d\d[a-z]?|n\.d\.)"
 _PAGES = r"(?:(?:pp?|pg|paras?|paragraphs?|pages?|lines?)\.? ?)?\d{1,4}(?: ?- ?\d{1,4})?"
+# Before Python 3.11.5 a possessive repeat of a group can end in the wrong place; (?>...) cannot.
 _NAME = r"(?:[A-Z][\w'.-]*+|\"[^\"]++\"|et al\.?|and|&|of|for|the|van|von|de)"
 _SOURCE = re.compile(
-    rf"(?:(?:see(?: also)?|e\.g\.|cf\.|qtd\. in|as cited in),? )?(?:{_NAME},? )++"
-    rf"(?:{_YEAR}|{_PAGES})(?:[,:] ?(?:{_YEAR}|{_PAGES}))*+"
+    rf"(?:(?:see(?: also)?|e\.g\.|cf\.|qtd\. in|as cited in),? )?(?>(?:{_NAME},? )+)"
+    rf"(?:{_YEAR}|{_PAGES})(?>(?:[,:] ?(?:{_YEAR}|{_PAGES}))*)"
     rf"|{_YEAR}(?:[,:] ?{_PAGES})?|(?=[pl]){_PAGES}|[Ii]bid\b.*"
 )
-_NUMBERED = re.compile(r"\^\w+|\d{1,3}(?: ?[,;-] ?\d{1,3})*+")
+_NUMBERED = re.compile(r"\^\w+|\d{1,3}(?>(?: ?[,;-] ?\d{1,3})*)")
 _LAST_BRACKETS = re.compile(r"[.!?]\"? ?\(([^()]{1,300}+)\)$")
 
 # A mark opens or closes by the side on which its words stand, so a stray one pairs with nothing.
 _QUOTED = re.compile(
     r"[\"'](?<![\w.!?][\"'])(?<!'')(?=[\w.\['\"])(?:"
     r"(?<=\")[^\"\n]++(?:(?<!\s)|(?<=[.,!?-] ))\"(?!\w)"
-    r"|(?<=')(?:[^'\n]++|(?<=\w)'(?=\w)"
-    r"|(?<=s)'(?= [a-z](?:[^'\n]|\b'\b){0,300}+(?<!\s)'(?!\w)))++(?<!\s)'(?!\w))"
+    r"|(?<=')(?>(?:[^'\n]++|(?<=\w)'(?=\w)"
+    r"|(?<=s)'(?= [a-z](?>(?:[^'\n]|\b'\b){0,300})(?<!\s)'(?!\w)))+)(?<!\s)'(?!\w))"
 )
 _PUNCTUATION = re.compile(r"[,.;:!?]*")
 _DASHES = re.compile(r"--+")

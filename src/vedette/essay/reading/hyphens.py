@@ -6,7 +6,7 @@ BREAK = "\ufffe"
 """Stands for a hyphen that ended a line."""
 
 _SPLIT = re.compile(rf"\b([^\W\d_]++){BREAK}([^\W\d_]++)")
-_WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)*+")
+_WORD = re.compile(r"[^\W\d_]++(?>(?:-[^\W\d_]++)*)")
 _ENDING = re.compile(
     r"(?:[a-z]?[ai])?[stc]ion(?:s|al|ally)?|[a-z]?ings?|[a-z]?ments?|ly|ness|[a-z]?ity|i?ties"
     r"|[a-z]?[ai]bl[ey]|[a-z]?ives?|[a-z]?[ae]n[ct][esy]s?|ful(?:ly)?|[a-z]?ous(?:ly)?|tures?"

@@ -13,7 +13,7 @@ def seal(value: bytes, key: bytes) -> bytes:
     packed = zlib.compress(value)
     padded = packed + bytes(-len(packed) % _PADDED_TO_BYTES)
     hidden, tag = _cipher(key).encrypt_and_digest(padded)
-    return tag + hidden
+    return bytes(tag + hidden)
 
 
 def unseal(sealed: object, key: bytes) -> bytes | None:
