@@ -1,3 +1,3 @@
 """Private threat detection that runs on your own device."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
