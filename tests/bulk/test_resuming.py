@@ -119,3 +119,17 @@ def test_a_name_that_is_not_utf8_reaches_parquet(tmp_path):
     folder = fill(tmp_path / "in", {os.fsdecode(b"caf\xe9"): "x"})
     toy(folder, "--out", tmp_path / "out", "--out-format", "parquet")
     assert [Path(report["input"]).name for report in stored(tmp_path / "out")] == ["caf\\udce9"]
+
+
+@pytest.mark.parametrize("form", ["jsonl", "parquet"])
+def test_results_are_private_in_a_folder_that_is_open_to_all(tmp_path, form):
+    folder, out = fill(tmp_path / "in", {"a": "x"}), tmp_path / "out"
+    out.mkdir()
+    out.chmod(0o755)
+    earlier = os.umask(0)
+    try:
+        toy(folder, "--out", out, "--out-format", form)
+    finally:
+        os.umask(earlier)
+    modes = {path.name: path.stat().st_mode & 0o777 for path in out.iterdir()}
+    assert modes == {"_progress.db": 0o600, f"part-000001.{form}": 0o600}

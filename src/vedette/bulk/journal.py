@@ -25,6 +25,9 @@ FORMAT_VERSION = 1
 DATABASE, _PARTIAL = "_progress.db", "_partial"
 """Readers of Parquet folders pass over names that start so."""
 
+_PRIVATE = 0o600
+"""Reports hold payloads and passages in full, and a folder that the user made may be open."""
+
 _LEAST_SECONDS, _MOST_SECONDS = 1, 60
 """Between files of results: soon at first, and seldom in a long run."""
 
@@ -91,6 +94,7 @@ class Journal:
         # After a power cut too, a file must hold nothing that the database has forgotten.
         self._base.execute("PRAGMA wal_checkpoint")
         partial = self._folder / _PARTIAL
+        partial.touch(_PRIVATE)
         query = "SELECT line FROM waiting ORDER BY rowid"
         with partial.open("wb") as file, closing(self._base.execute(query)) as rows:
             WRITERS[self._form]((line for (line,) in rows), file)
@@ -132,10 +136,12 @@ def open_journal(
 
 def _claim(folder: Path) -> None:
     try:
-        # Reports hold payloads and passages in full.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not (folder / DATABASE).exists() and any(folder.iterdir()):
+        if (folder / DATABASE).exists():
+            return
+        if any(folder.iterdir()):
             raise VedetteError(f"{folder} holds other files; give --out a new or empty folder.")
+        (folder / DATABASE).touch(_PRIVATE)
     except OSError as error:
         raise VedetteError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
