@@ -2,6 +2,9 @@ import os
 import random
 import shutil
 import sqlite3
+import subprocess
+import sys
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -133,3 +136,15 @@ def test_results_are_private_in_a_folder_that_is_open_to_all(tmp_path, form):
         os.umask(earlier)
     modes = {path.name: path.stat().st_mode & 0o777 for path in out.iterdir()}
     assert modes == {"_progress.db": 0o600, f"part-000001.{form}": 0o600}
+
+
+def test_a_part_that_was_only_renamed_is_reported_under_its_new_name(tmp_path):
+    out, archive = tmp_path / "out", tmp_path / "class.zip"
+    command = [sys.executable, "-m", "vedette", "essay", "scan", archive, "--out", out]
+    for names in (["al.txt", "bo.txt"], ["al.txt", "bonnie.txt"]):
+        with zipfile.ZipFile(archive, "w") as opened:
+            for name in names:
+                opened.writestr(name, "A short essay.")
+        subprocess.run(command, capture_output=True, check=False)
+    reported = [report["input"].rpartition(" > ")[2] for report in stored(out)]
+    assert reported == ["al.txt", "bo.txt", "bonnie.txt"]

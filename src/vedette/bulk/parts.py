@@ -34,7 +34,7 @@ class Parts:
             for number, part in enumerate(_split(self._job, whole)):
                 key = file.key
                 if key and part is not whole:
-                    key = _part_key(key, number, part)
+                    key = _part_key(file, number, part)
                     if self._is_done and self._is_done(key):
                         continue
                 self._open.append((key, False))
@@ -66,10 +66,12 @@ def _split(job: Job[Any], file: Source) -> Iterator[Source]:
         yield Source(file.name, "", cause_of(error))
 
 
-def _part_key(file_key: bytes, number: int, part: Source) -> bytes:
-    """By content, so that a mailbox which has grown gives only its new messages."""
+def _part_key(file: File, number: int, part: Source) -> bytes:
+    """By name and content, so that a mailbox which has grown gives only its new messages."""
     if part.content is None:
-        return file_key + b"\0%d" % number
+        return file.key + b"\0%d" % number
     content = part.content if isinstance(part.content, bytes) else part.content.code.encode()
-    place = file_key[: file_key.rindex(0)]
-    return place + b"\0\0%010d" % number + sha256(content).digest()[:12]
+    digest = sha256(ascii(part.name.removeprefix(file.name)).encode())
+    digest.update(content)
+    place = file.key[: file.key.rindex(0)]
+    return place + b"\0\0%010d" % number + digest.digest()[:12]
