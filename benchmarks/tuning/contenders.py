@@ -14,6 +14,7 @@ from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler, CmaEsSampler, RandomSampler, TPESampler
 
 from vedette.training.samplers import ParticleSwarmSampler, PolarFoxSampler
+from vedette.training.samplers.swarm import textbook_swarm
 from vedette.training.tuning.worker import suggest
 
 BUDGETS = (50, 200, 1000)
@@ -36,14 +37,7 @@ SAMPLERS: dict[str, Callable[..., BaseSampler]] = {
         for method, sampler in (("pso", ParticleSwarmSampler), ("fox", PolarFoxSampler))
         for name, (sine, cauchy) in _STRATEGIES.items()
     },
-    "pso-textbook": partial(
-        ParticleSwarmSampler,
-        population_size=10,
-        inertia=0.729,
-        cognitive=1.494,
-        social=1.494,
-        cauchy_mutation=False,
-    ),
+    "pso-textbook": textbook_swarm,
 }
 DEFAULTS = ("pso-cauchy", "fox-cauchy")
 """What `--sampler pso` and `--sampler dspfoa` are."""

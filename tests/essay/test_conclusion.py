@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pytest
 
 from tests.essay.documents import PLAIN, POLISHED, QUOTATION
@@ -28,7 +27,7 @@ class Fixed:
 
     def judge(self, words):
         stretch = Stretch(len(PLAIN[0].split()), len(words), self.passage_score)
-        return Judgement(self.score, np.zeros(len(words)), (stretch,))
+        return Judgement(self.score, (stretch,))
 
 
 def report_on(score, text=TEXT, gaps=()):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from vedette.cli import evaluation_tables as wording
 from vedette.cli.report_file import CLOSING, opening
-from vedette.cli.text import printable
 from vedette.core.bundle import MANIFEST, open_bundle, shipped_folder
+from vedette.core.text import printable
 from vedette.training.evaluation import plots
 from vedette.training.evaluation.measuring import Evaluation
 from vedette.training.evaluation.outcomes import Answers, Outcomes

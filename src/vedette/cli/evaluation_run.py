@@ -15,10 +15,10 @@ from rich.text import Text
 from vedette.cli import evaluation_tables as wording
 from vedette.cli.progress import tell
 from vedette.cli.report_file import check_target
-from vedette.cli.text import printable
 from vedette.core.bundle import open_bundle, shipped_folder
 from vedette.core.errors import DataError
 from vedette.core.extras import needs_extra
+from vedette.core.text import printable
 from vedette.training.evaluation.measuring import Evaluation, measure
 from vedette.training.evaluation.outcomes import Answers, Outcomes
 

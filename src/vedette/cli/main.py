@@ -62,7 +62,7 @@ def main() -> None:
     try:
         program(named or _DETECTORS)(prog_name="vedette")
     except (VedetteError, OSError) as error:
-        from vedette.cli.text import printable
+        from vedette.core.text import printable
 
         typer.echo(f"Error: {printable(str(error), keep_lines=True)}", err=True)
         sys.exit(_WRONG_USAGE)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 import typer
 
-from vedette.cli.text import printable
+from vedette.core.text import printable
 
 if TYPE_CHECKING:
     import rich.progress

@@ -2,9 +2,7 @@
 
 import re
 
-from vedette.core.text import printable, shortened
-
-__all__ = ["cell", "defang", "printable", "shortened", "shown_name"]
+from vedette.core.text import printable
 
 _SCHEME = re.compile(r"\b(?:(h)ttp(?=s?:)|(\w+):(?=//)|(javascript|vbscript|data):(?=\S))", re.I)
 _DOT_IN_NAME = re.compile(r"(?<=[\w-])[.\u3002\uff0e\uff61](?=[^\W\d_]{2}|[a-z]\.[a-z]{2})")

@@ -19,3 +19,8 @@ Notes = Annotated[
     Path | None,
     Option(metavar="FILE", exists=True, dir_okay=False, help="Markdown to add to the card."),
 ]
+
+
+def read_notes(notes: Path | None) -> str:
+    """The Markdown that `--notes` adds to the card."""
+    return notes.read_text(encoding="utf-8", errors="replace") if notes else ""

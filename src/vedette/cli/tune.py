@@ -89,7 +89,7 @@ def _search_module(detector: str, preset: str) -> str:
 def _show(plan: "Plan", result: "Result", detector: str, preset: str) -> None:
     from shlex import join
 
-    from vedette.cli.text import printable
+    from vedette.core.text import printable
     from vedette.training.tuning.plan import SETTINGS_FILE
 
     default = "" if result.default_score is None else f" (defaults: {result.default_score:.4f})"

@@ -12,6 +12,7 @@ from vedette.core.outputs import make_folder
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+CARD_FILE = "CARD.md"
 
 
 @dataclass(frozen=True)

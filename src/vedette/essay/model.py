@@ -32,8 +32,6 @@ class Judgement:
 
     score: float
     """The chance that a machine wrote it, if half of all essays were a machine's."""
-    word_scores: Logits
-    """From 0.5, a word is attributed to a machine."""
     passages: tuple[Stretch, ...]
 
 
@@ -82,13 +80,13 @@ class EssayModel:
     def judge(self, words: Sequence[str]) -> Judgement:
         """Score at least one word of prose."""
         logits = self._reader.logits(words)
-        word_scores, passages = np.empty(len(words)), []
+        passages = []
         for first, end in runs(words, logits - self._calibration.midpoint, self._pooling):
-            word_scores[first:end] = score = self._calibration.score(logits[first:end].mean())
+            score = self._calibration.score(logits[first:end].mean())
             if score >= 0.5:
                 passages.append(Stretch(first, end, score))
         score = self._calibration.score(essay_logit(logits, self._pooling))
-        return Judgement(score, word_scores, tuple(passages))
+        return Judgement(score, tuple(passages))
 
 
 @dataclass(frozen=True)

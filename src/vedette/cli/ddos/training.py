@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.progress import tell
-from vedette.cli.text import printable
-from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile
+from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile, read_notes
 from vedette.cli.tune import add_tune
 from vedette.core.extras import needs_extra
+from vedette.core.text import printable
 
 _DATA = "CICFlowMeter tables with Label, a captures.csv, or a folder that holds them."
 
@@ -48,7 +48,7 @@ def train(
         paper.train(read_material(data, tell).tables, out, published, tell)
     else:
         chosen = read_settings(settings, Settings) if settings else Settings()
-        words = notes.read_text(encoding="utf-8", errors="replace") if notes else ""
+        words = read_notes(notes)
         recipe.train(read_material(data, tell), out, chosen, tell, model, words)
     typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from rich.text import Text
 
 from vedette.cli.screen import Screen
-from vedette.cli.text import printable, shortened, shown_name
+from vedette.cli.text import shown_name
 from vedette.core.report import Level
-from vedette.core.text import counted
+from vedette.core.text import counted, printable, shortened
 from vedette.essay import wording
 from vedette.essay.results import ScanReport
 

@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.progress import tell
-from vedette.cli.text import printable
-from vedette.cli.training_options import Notes, Out, Preset, SettingsFile
+from vedette.cli.training_options import Notes, Out, Preset, SettingsFile, read_notes
 from vedette.cli.tune import add_tune
 from vedette.core.extras import needs_extra, training_extras
+from vedette.core.text import printable
 
 _DATA = "A CSV or Parquet table with text and label (0 human, 1 machine), or a folder of them."
 
@@ -42,7 +42,7 @@ def train(
         from vedette.training.recipes.essay import recipe
         from vedette.training.recipes.essay.paper import recipe as paper
 
-    words = notes.read_text(encoding="utf-8", errors="replace") if notes else ""
+    words = read_notes(notes)
     if preset == "paper":
         published = read_settings(settings, PaperSettings) if settings else PaperSettings()
         paper.train(material_of(read_essays(data), rows=rows), out, published, words, tell)

@@ -78,7 +78,7 @@ def _verdict(scan: Scan, message: bytes, max_bytes: int) -> Headers:
     except InputError as error:
         return not_scanned(error.code, error.message)
     except Exception as error:  # noqa: BLE001 - no fault of ours may hold up mail
-        from vedette.cli.text import printable
+        from vedette.core.text import printable
 
         # The cause may name this machine's files, so it goes to the log and not to the reader.
         cause = str(error) if isinstance(error, VedetteError) else type(error).__name__

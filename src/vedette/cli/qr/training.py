@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.progress import tell
-from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile
+from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile, read_notes
 from vedette.cli.tune import add_tune
 from vedette.core.extras import needs_extra
 
@@ -40,7 +40,7 @@ def train(
 ) -> None:
     """Train a bundle. A model for which DATA has nothing is kept. An interrupted run resumes."""
     from vedette.cli.lines import read_lines
-    from vedette.cli.text import printable
+    from vedette.core.text import printable
     from vedette.qr.judging.judge import MAX_PAYLOAD_CHARACTERS
     from vedette.training.recipes.qr.material import read_material
     from vedette.training.recipes.qr.settings import Settings
@@ -69,7 +69,7 @@ def train(
             base=model,
             lists=lists,
             honest_hosts=hosts,
-            notes=notes.read_text(encoding="utf-8", errors="replace") if notes else "",
+            notes=read_notes(notes),
             tell=tell,
         )
     typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
@@ -87,7 +87,7 @@ def posters(
     seed: Annotated[int, Option(min=0, metavar="N", help="The same seed draws the same.")] = 0,
 ) -> None:
     """Draw synthetic labelled posters, signs, letters and mails for train and evaluate."""
-    from vedette.cli.text import printable
+    from vedette.core.text import printable
     from vedette.training.recipes.qr.material import read_material
 
     with needs_extra("train"):

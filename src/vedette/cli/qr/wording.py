@@ -1,7 +1,8 @@
 """What a person is told about a report, in the terminal and on the page alike."""
 
-from vedette.cli.text import defang, printable, shortened
+from vedette.cli.text import defang
 from vedette.core.report import Reason, Status
+from vedette.core.text import printable, shortened
 from vedette.qr.judging.secrets import has_secret, mask_secrets
 from vedette.qr.judging.verdict import Label
 from vedette.qr.results import Code, DecodeReport, ScanReport

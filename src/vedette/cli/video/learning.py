@@ -11,9 +11,8 @@ import typer
 
 from vedette.cli.batch.ending import stop_on_interrupt
 from vedette.cli.progress import tell
-from vedette.cli.text import printable
 from vedette.core.errors import InputError
-from vedette.core.text import counted
+from vedette.core.text import counted, printable
 from vedette.video.addresses import is_stream
 from vedette.video.lessons import Lesson
 from vedette.video.wording import clock

@@ -5,8 +5,8 @@ from rich.text import Text
 from vedette.cli.colours import BADGES
 from vedette.cli.progress import tell
 from vedette.cli.screen import Screen
-from vedette.cli.text import printable
 from vedette.core.report import Level
+from vedette.core.text import printable
 from vedette.video import wording
 from vedette.video.results import Interval, News, ScanReport
 

@@ -8,9 +8,9 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli.progress import tell
-from vedette.cli.text import printable
-from vedette.cli.training_options import Notes, Out, Preset, SettingsFile
+from vedette.cli.training_options import Notes, Out, Preset, SettingsFile, read_notes
 from vedette.core.extras import needs_extra, training_extras
+from vedette.core.text import printable
 
 DATA_HELP = "A folder of clips with labels.csv, which lists their abnormal ranges."
 
@@ -43,7 +43,7 @@ def train(
     with needs_extra(training_extras("video")):
         from vedette.training.recipes.video import recipe
 
-    words = notes.read_text(encoding="utf-8", errors="replace") if notes else ""
+    words = read_notes(notes)
     student = recipe.train(clips, out, chosen, tell, model, words).manifest["student"]
     figures = student["validation"]
     typer.echo(

@@ -1,6 +1,7 @@
 """Particle swarm optimisation."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -77,3 +78,13 @@ class _Swarm(Population):
 
     def _place(self, member: int, point: Point) -> None:
         self._positions[member] = point
+
+
+textbook_swarm = partial(
+    ParticleSwarmSampler,
+    population_size=10,
+    inertia=0.729,
+    cognitive=1.494,
+    social=1.494,
+    cauchy_mutation=False,
+)

@@ -5,8 +5,6 @@ from typing import Any
 
 from vedette.ddos.model import FLOWS, WINDOWS
 
-CARD_FILE = "CARD.md"
-
 _FLOW_MODELS = {
     "default": "Perceptrons, averaged. They see no address, port, flag count or `Inbound`",
     "paper": "The published bidirectional RNN. It uses ports and `Inbound`",

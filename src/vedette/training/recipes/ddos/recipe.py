@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 from vedette import __version__
-from vedette.core.bundle import Bundle, open_bundle, write_bundle
+from vedette.core.bundle import CARD_FILE, Bundle, open_bundle, write_bundle
 from vedette.ddos.arrays import Array
 from vedette.ddos.detection import windows
 from vedette.ddos.flows import features
@@ -25,7 +25,7 @@ from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.export import to_onnx
 from vedette.training.loop import telling
 from vedette.training.metrics import threshold_at
-from vedette.training.recipes.ddos.card import CARD_FILE, write_card
+from vedette.training.recipes.ddos.card import write_card
 from vedette.training.recipes.ddos.fitting import fit_flows, fit_windows
 from vedette.training.recipes.ddos.flow_examples import split_examples
 from vedette.training.recipes.ddos.material import FlowTable, Material, Tell

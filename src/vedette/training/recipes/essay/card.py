@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-CARD_FILE = "CARD.md"
-
 _NETWORKS = {
     "default": "A small encoder, distilled from {encoder}, which says of each word whether a "
     "machine wrote it",

@@ -12,14 +12,14 @@ import numpy as np
 from scipy import optimize, stats
 
 from vedette import __version__
-from vedette.core.bundle import write_bundle
+from vedette.core.bundle import CARD_FILE, write_bundle
 from vedette.essay.attribution import Pooling, essay_logit
 from vedette.essay.model import NETWORK_FILE, TOKENIZER_FILE, Calibration, WordReader
 from vedette.essay.results import FalseAlarms
 from vedette.essay.windows import Speller
 from vedette.inference import Network
 from vedette.training.metrics import Labels, Scores, threshold_at
-from vedette.training.recipes.essay.card import CARD_FILE, write_card
+from vedette.training.recipes.essay.card import write_card
 from vedette.training.recipes.essay.essays import MIN_WORDS, Essay, Material
 
 Tell = Callable[[str], None]

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-CARD_FILE = "CARD.md"
-
 _ABOUT = """\
 # Vedette QR models
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from vedette import __version__
-from vedette.core.bundle import Bundle, open_bundle, write_bundle
+from vedette.core.bundle import CARD_FILE, Bundle, open_bundle, write_bundle
 from vedette.core.errors import DataError
 from vedette.qr.judging.judge import BUILT_IN, CONTEXT_NETWORK, LINK_NETWORK, Judge
 from vedette.qr.results import DETECTOR
 from vedette.training.checkpoints import checkpoint_folder
-from vedette.training.recipes.qr.card import CARD_FILE, write_card
+from vedette.training.recipes.qr.card import write_card
 from vedette.training.recipes.qr.context.recipe import Work, check_context, train_context
 from vedette.training.recipes.qr.link.recipe import split_links, train_link
 from vedette.training.recipes.qr.lists import Lists, read_lists

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-CARD_FILE = "CARD.md"
 UNUSED = (
     "Scans will not run this student: on the validation clips it must find an incident that the "
     "default detector misses, and add no false alarm. The setting require_gain: false lifts that."

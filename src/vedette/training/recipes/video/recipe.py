@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from vedette import __version__
-from vedette.core.bundle import Bundle, open_bundle, write_bundle
+from vedette.core.bundle import CARD_FILE, Bundle, open_bundle, write_bundle
 from vedette.core.errors import InputError
 from vedette.inference import Network
 from vedette.training.checkpoints import checkpoint_folder
@@ -21,7 +21,7 @@ from vedette.training.export import to_onnx
 from vedette.training.loop import telling
 from vedette.training.metrics import area_under_curve, threshold_at
 from vedette.training.recipes.video.cameras import camera_of, view_of
-from vedette.training.recipes.video.card import CARD_FILE, write_card
+from vedette.training.recipes.video.card import write_card
 from vedette.training.recipes.video.detector import Detector, read_detector
 from vedette.training.recipes.video.examples import Examples, split
 from vedette.training.recipes.video.fitting import fit_student, fit_teacher, student_inputs

@@ -1,6 +1,5 @@
 """The search behind `vedette essay tune --preset paper`: the published space and swarm."""
 
-from functools import partial
 from pathlib import Path
 
 from optuna.distributions import FloatDistribution, IntDistribution
@@ -8,7 +7,7 @@ from optuna.distributions import FloatDistribution, IntDistribution
 from vedette.training.recipes.essay.essays import material_of, read_essays
 from vedette.training.recipes.essay.paper.recipe import Course
 from vedette.training.recipes.essay.settings import PaperSettings
-from vedette.training.samplers import ParticleSwarmSampler
+from vedette.training.samplers.swarm import textbook_swarm
 from vedette.training.tuning.search import Fit, Report, Search
 
 
@@ -32,14 +31,5 @@ SEARCH = Search(
     },
     measure="negated validation loss",
     prepare=_prepare,
-    samplers={
-        "pso": partial(
-            ParticleSwarmSampler,
-            population_size=10,
-            inertia=0.729,
-            cognitive=1.494,
-            social=1.494,
-            cauchy_mutation=False,
-        )
-    },
+    samplers={"pso": textbook_swarm},
 )

@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import save_file
 
 from vedette import __version__
-from vedette.core.bundle import Bundle, open_bundle, write_bundle
+from vedette.core.bundle import CARD_FILE, Bundle, open_bundle, write_bundle
 from vedette.inference import Network
 from vedette.qr.judging.lists import LISTS_FILE, POPULARITY_FILE
 from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM, Label
@@ -19,7 +19,6 @@ from vedette.qr.results import DETECTOR
 from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.export import TABLES_AND_MATRICES, to_onnx
 from vedette.training.metrics import Scores
-from vedette.training.recipes.qr.card import CARD_FILE
 from vedette.training.recipes.qr.paper.card import write_card
 from vedette.training.recipes.qr.paper.fitting import Course, distil, logits_of, train_teacher
 from vedette.training.recipes.qr.paper.inputs import TOKENIZER_FILE, Encoder
