@@ -17,8 +17,8 @@ _MAX_REASONS, _MAX_VALUE_CHARACTERS, _LINE_CHARACTERS = 5, 400, 78
 _END_OF_HEADERS = re.compile(rb"(?:\A|\n)\r?\n")
 # A mailbox's separator stays first, and an indented line would continue our last header.
 _SEPARATOR = re.compile(rb"\AFrom (?![ \t]*:).*\n")
-_BEFORE_HEADERS = re.compile(rb"(?:%s)?(?:[ \t].*\n)*+" % _SEPARATOR.pattern)
-_OURS = rb"X-Vedette-[!-9;-~]*+[ \t]*+:.*+(?:\n[ \t].*+)*+"
+_BEFORE_HEADERS = re.compile(rb"(?:%s)?(?>[ \t].*\n)*+" % _SEPARATOR.pattern)
+_OURS = rb"X-Vedette-[!-9;-~]*+[ \t]*+:.*+(?>\n[ \t].*+)*+"
 _FORGED = re.compile(rb"^\r*+%s\n?" % _OURS, re.IGNORECASE | re.MULTILINE)
 # Some readers start a new line after a lone carriage return too.
 _FORGED_AFTER_RETURN = re.compile(rb"\r%s" % _OURS, re.IGNORECASE)

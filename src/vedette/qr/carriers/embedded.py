@@ -7,12 +7,12 @@ from urllib.parse import unquote_to_bytes
 
 _BASE64 = r"[A-Za-z0-9+/\s]"
 _DATA_URI = re.compile(
-    r"(?i:data:[\w/+.;= -]{0,100}?;\s*base64\s*,)(?:[A-Za-z0-9+/\s]|%[0-9A-Fa-f]{2}|\\/)*+"
+    r"(?i:data:[\w/+.;= -]{0,100}?;\s*base64\s*,)(?>[A-Za-z0-9+/\s]++|%[0-9A-Fa-f]{2}|\\/)*+"
 )
 # How PNG, JPEG and GIF files start, in base64.
 _STARTS = ("iVBORw0KGg", "/9j/4", "/9j/2", "/9j/7", "R0lGOD")
 _BARE_PICTURE = re.compile(rf"(?<![A-Za-z0-9+/\r\n])\s*+((?:{'|'.join(_STARTS)}){_BASE64}{{60,}}+)")
-_UUENCODED = re.compile(r"^begin [0-7]{3,4} .+\n((?:[ -M`][ -`]*\r?\n)++)", re.MULTILINE)
+_UUENCODED = re.compile(r"^begin [0-7]{3,4} .+\n((?>[ -M`][ -`]*\r?\n)++)", re.MULTILINE)
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
 
 

@@ -94,7 +94,7 @@ _MAIL_HEADER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SVG = re.compile(
-    rb"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>|\s)*+<(?:\w+:)?svg\b", re.DOTALL
+    rb"(?><\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>|\s)*+<(?:\w+:)?svg\b", re.DOTALL
 )
 _HTML_TAG = re.compile(
     rb"<(?:!doctype html|html|body|div|table|img|svg|script|style|iframe|pre|span|font|p|br)[\s>/]",

@@ -11,7 +11,7 @@ from vedette.qr.judging.findings import Finding, Weight
 # Not `/@user@server` on social sites, nor `logo@2x.png`.
 EMAIL = re.compile(r"(?<![\w.+@-])[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,6}[a-zA-Z]{2,}")
 
-_BACKSLASH_BEFORE_AT = re.compile(r"(?:https?:[/\\]*+)?+[^/\\?#]++\\[^/?#@]*+@", re.IGNORECASE)
+_BACKSLASH_BEFORE_AT = re.compile(r"(?>https?:[/\\]*+)?+[^/\\?#]++\\[^/?#@]*+@", re.IGNORECASE)
 _REVERSING = re.compile("[\u202b\u202e\u2067]")
 _PROGRAMS = frozenset(
     """

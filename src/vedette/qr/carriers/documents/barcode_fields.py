@@ -11,7 +11,7 @@ from vedette.qr.carriers.scope import Findings, Scope
 
 # Word cuts an instruction into runs wherever it likes, or puts it whole into an attribute.
 _INSTRUCTION = re.compile(rb'<w:instrText[^<>]*+>([^<]*+)|w:instr="([^"]*+)')
-_QR_FIELD = re.compile(r'DISPLAYBARCODE\s++(?:"((?:[^"\\]|\\.)*+)"|(\S++))\s++QR\b', re.IGNORECASE)
+_QR_FIELD = re.compile(r'DISPLAYBARCODE\s++(?:"((?>[^"\\]|\\.)*+)"|(\S++))\s++QR\b', re.IGNORECASE)
 
 
 def pictures(content: bytes, scope: Scope) -> Findings:

@@ -11,7 +11,7 @@ from vedette.qr.carriers.pictures.metafile import as_bmp
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
 
 _TOKEN = re.compile(
-    rb"\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?|(?P<hex>(?:\\'[0-9a-fA-F]{2})++)"
+    rb"\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?|(?P<hex>(?>\\'[0-9a-fA-F]{2})++)"
     rb"|\\(?P<symbol>.)|(?P<brace>[{}])|(?P<text>[^\\{}]++)",
     re.DOTALL,
 )

@@ -10,7 +10,7 @@ from vedette.qr.carriers.mail.message import Attachment, read_message
 from vedette.qr.carriers.scope import PART_BYTES, Findings, Scope
 
 _FOLD = re.compile(rb"\r?\n[ \t]")
-_PROPERTY = re.compile(r'^([\w-]++)((?:[^":\n]++|"[^"\n]*+")*+):([^\r\n]*+)', re.MULTILINE)
+_PROPERTY = re.compile(r'^([\w-]++)((?>[^":\n]++|"[^"\n]*+")*+):([^\r\n]*+)', re.MULTILINE)
 _FILENAME = re.compile(r'FILENAME="?([^";]+)', re.IGNORECASE)
 _ALTERNATIVE = re.compile(r'ALTREP="([^"]+)', re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(.)")

@@ -16,11 +16,11 @@ from vedette.qr.carriers.embedded import from_base64
 from vedette.qr.carriers.parts import Gap
 from vedette.qr.carriers.scope import PART_BYTES, Scope
 
-_HEADER_LINES = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t])[^\n]*+(?:\n|\Z))*+")
+_HEADER_LINES = re.compile(rb"(?>(?:[!-9;-~]++[ \t]*+:|[ \t])[^\n]*+(?:\n|\Z))*+")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _WANTED_HEADER = re.compile(
     rb"^(subject|content-(?:type|transfer-encoding|disposition|id|location))[ \t]*:"
-    rb"(.*+(?:\n[ \t].*+)*+)",
+    rb"(.*+(?>\n[ \t].*+)*+)",
     re.IGNORECASE | re.MULTILINE,
 )
 # Splitting a header into parameters takes time that grows with the square of its length.

@@ -14,8 +14,8 @@ from vedette.qr.carriers.scope import Budget
 Style = Mapping[str, str]
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_AT_RULE = re.compile(r"(?<![^\s;}])@[^{};]*+(?:;|\{(?:[^{}]++|\{[^{}]*+\})*+\}?)?")
-_DECLARATION = re.compile(r"(?<![\w-])([\w-]++)\s*+:((?:[^;(]++|\([^)]*+\)?)*+)")
+_AT_RULE = re.compile(r"(?<![^\s;}])@[^{};]*+(?:;|\{(?>[^{}]++|\{[^{}]*+\})*+\}?)?")
+_DECLARATION = re.compile(r"(?<![\w-])([\w-]++)\s*+:((?>[^;(]++|\([^)]*+\)?)*+)")
 _VARIABLE = re.compile(r"(--[\w-]{1,60}+)\s?:\s?([^;{}<>&\"']{1,40}+)(?=[;}\"'])")
 _VARIABLE_USE = re.compile(r"var\(\s?(--[\w-]{1,60}+)\s?(?:,([^()<>]{1,40}+))?\)")
 _URL = re.compile(r"""url\(\s*+(?:"([^"]*+)|'([^']*+)|([^)]*+))""", re.IGNORECASE)

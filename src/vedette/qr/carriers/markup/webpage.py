@@ -20,7 +20,7 @@ from vedette.qr.carriers.scope import Findings, Part, Scope
 
 # An element that says nothing, or a run of text that sits right against the next.
 _PIECE = re.compile(
-    r"<\w[^<>]*+>\s*+(?:<(?:br|img)[^<>]*+>|(&nbsp;|[^<\s])(?:\1|\s)*+)?</|</(?:span|font)><[sf]"
+    r"<\w[^<>]*+>\s*+(?:<(?:br|img)[^<>]*+>|(&nbsp;|[^<\s])(?>\1|\s)*+)?</|</(?:span|font)><[sf]"
 )
 _ADDRESSED = {"img": "src", "input": "src", "embed": "src", "iframe": "src", "object": "data"}
 _WITH_ADDRESS = ",".join(f"{tag}[{name}]" for tag, name in _ADDRESSED.items())

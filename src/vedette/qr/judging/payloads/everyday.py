@@ -10,7 +10,7 @@ from vedette.qr.judging.payloads.meaning import Meaning, quoted
 
 _FOLD = re.compile(r"\r?\n[ \t]")
 _QUOTED_PRINTABLE = re.compile(
-    r"^([^:\n]{0,200}QUOTED-PRINTABLE[^:\n]{0,200}:)((?:.*=\r?\n)*+.*)", re.I | re.MULTILINE
+    r"^([^:\n]{0,200}QUOTED-PRINTABLE[^:\n]{0,200}:)((?>.*=\r?\n)*+.*)", re.I | re.MULTILINE
 )
 _CARD_ESCAPE = re.compile(r"\\([,;:\\])")
 

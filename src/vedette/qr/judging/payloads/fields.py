@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl
 
-_FIELD = re.compile(r"((?:[^\\;]|\\.)++)", re.DOTALL)
+_FIELD = re.compile(r"((?>[^\\;]|\\.)++)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 
 

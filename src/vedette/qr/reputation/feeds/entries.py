@@ -9,7 +9,7 @@ from vedette.qr.reputation.lists import parse_url
 
 # Most entries are spelt as a browser would spell them, and parsing is most of an import's work.
 _PLAIN = re.compile(
-    r"(https?://)?((?:[a-z0-9_-]++\.)++[a-z]{2,}+)((?:/[\w~-][\w.~-]*+)*+/?)", re.ASCII
+    r"(https?://)?((?>[a-z0-9_-]++\.)++[a-z]{2,}+)((?>/[\w~-][\w.~-]*+)*+/?)", re.ASCII
 )
 _HOST = re.compile(r"(?:[a-z0-9_-]+\.)+(?:[a-z][a-z0-9-]+|\d+)|\[[0-9a-f:]+\]")
 _WILDCARD = re.compile(r"^(?:\*?\.|\|\|)|\^(?:\$\S*)?$")
