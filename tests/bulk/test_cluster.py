@@ -2,16 +2,19 @@
 
 import json
 import os
+import random
 import shutil
 import signal
 import sys
+import zipfile
 
 import optuna
 import pytest
 
 from benchmarks.bulk.cluster import ADDRESS, can_isolate, network
 from tests.bulk.running import PIPES, TOY, ended, fill, lines_in, printed, stored, toy, wait_for
-from tests.cli.running import BAD, save_code, vedette
+from tests.cli.running import BAD, save_code
+from tests.malware.programs import program
 
 VEDETTE = [sys.executable, "-m", "vedette"]
 UPLOAD = """
@@ -20,7 +23,7 @@ from pyarrow import fs
 where = {"endpoint_override": os.environ["AWS_ENDPOINT_URL"], "region": os.environ["AWS_REGION"]}
 store = fs.S3FileSystem(**where, allow_bucket_creation=True)
 store.create_dir("bucket")
-fs.copy_files(sys.argv[1], "bucket/in", destination_filesystem=store)
+fs.copy_files(*sys.argv[1:], destination_filesystem=store)
 """
 MIXED = {"a": "one+two", "b é.rows": "x\ncrash\nbad", "c/1.frame": "f", "c/2.frame": "g", "d": "x"}
 
@@ -50,7 +53,7 @@ def uploaded(inside, tmp_path_factory):
     need(shutil.which("minio"), "MinIO's server on the PATH")
     inside.order("minio")
     folder = fill(tmp_path_factory.mktemp("in"), MIXED)
-    assert inside.start(sys.executable, "-c", UPLOAD, folder).wait() == 0
+    assert inside.start(sys.executable, "-c", UPLOAD, folder, "bucket/in").wait() == 0
     return folder
 
 
@@ -73,6 +76,21 @@ def test_objects_give_the_reports_of_the_same_files_and_leave_no_copy(inside, up
     assert not any(scratch.iterdir())
 
 
+def test_samples_are_read_from_storage_by_a_run_that_can_write_no_file(inside, uploaded, tmp_path):
+    large = program(seed=1) + random.Random(0).randbytes(9 << 20)
+    with zipfile.ZipFile(tmp_path / "large.zip", "w") as archive:
+        archive.writestr("large", large)
+        archive.writestr("small", program(seed=2))
+    for name, content in {"empty": b"", "large": large, "small": program(seed=2)}.items():
+        (tmp_path / name).write_bytes(content)
+    assert inside.start(sys.executable, "-c", UPLOAD, tmp_path, "bucket/samples").wait() == 0
+    command = [*VEDETTE, "malware", "scan", "--json"]
+    done = ended(inside.start("prlimit", "--fsize=0", *command, "s3://bucket/samples", **PIPES))
+    here = ended(inside.start(*command, tmp_path, **PIPES))
+    assert done.stdout.replace("s3://bucket/samples", str(tmp_path)) == here.stdout
+    assert [report["status"] for report in printed(done)] == ["unreadable", *["ok"] * 4]
+
+
 def test_a_wrong_key_ends_the_run(inside, uploaded):
     environment = inside.environment | {"AWS_SECRET_ACCESS_KEY": "wrong"}
     done = ended(inside.start(*TOY, "s3://bucket/in", env=environment, **PIPES))
@@ -93,7 +111,7 @@ def test_qr_on_ray_equals_qr_here(cluster, tmp_path):
     fill(tmp_path, {"inbox.mbox": mail * 2, "empty": ""})
     command = ["qr", "scan", tmp_path, "--json"]
     there = ended(cluster.start(*VEDETTE, *command, "--ray", ADDRESS, "--workers", 1, **PIPES))
-    here = vedette(*command)
+    here = ended(cluster.start(*VEDETTE, *command, "--no-cache", **PIPES))
     assert (there.returncode, there.stdout, there.stderr) == (3, here.stdout, here.stderr)
     assert [r["label"] for r in printed(there)] == ["BLOCK", "UNVERIFIED", "NO_CODE", "NO_CODE"]
 
@@ -101,14 +119,14 @@ def test_qr_on_ray_equals_qr_here(cluster, tmp_path):
 def test_trials_run_on_both_nodes_are_pruned_and_outlive_a_worker(cluster, tmp_path):
     orders = {"meet": 2, "deepest": 8, "hang_at": 1}
     (data := tmp_path / "orders.json").write_text(json.dumps(orders))
-    program = (
+    script = (
         "import sys, pathlib\n"
         "from vedette.training.tuning import plan, study\n"
         "data, out = map(pathlib.Path, sys.argv[1:3])\n"
         "chosen = plan.Plan('tests.training.tuning_recipe', data, out, 'random', 24, {})\n"
         "study.tune(chosen, print, ray=sys.argv[3])"
     )
-    with cluster.start(sys.executable, "-c", program, data, tmp_path, ADDRESS, **PIPES) as process:
+    with cluster.start(sys.executable, "-c", script, data, tmp_path, ADDRESS, **PIPES) as process:
         wait_for(lambda: len(lines_in(tmp_path / "calls")) >= 24, process)
         # The first trial hangs, so all the others ran elsewhere.
         os.kill(int(lines_in(tmp_path / "calls")[0]), signal.SIGKILL)

@@ -138,7 +138,10 @@ class _Node:
         """What is done, and the paths that do not exist here."""
         paths = (file.path for file in files if file.path and not file.path.startswith(STORED))
         unseen = [path for path in paths if not os.access(path, os.F_OK)]
-        results = self.store.scan(files, self._scan) if self.store else self._scan(files)
+        if self.store:
+            results = self.store.scan(files, self._scan, off_disk=self.recorder.job.off_disk)
+        else:
+            results = self._scan(files)
         return [done for ready in results for done in ready], unseen
 
     def _scan(self, files: Iterable[File]) -> Results:

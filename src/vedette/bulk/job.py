@@ -3,7 +3,7 @@
 import io
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -17,7 +17,7 @@ D = TypeVar("D")
 
 
 class Source(NamedTuple):
-    """One input: a `path` on this machine (`-` is standard input), or else its `content`.
+    """One input: its `content`, its `opener`, or a `path` on this machine (`-` is standard input).
 
     Reports carry `name`. It differs from `path` where that is a copy of a stored object.
     """
@@ -25,12 +25,15 @@ class Source(NamedTuple):
     name: str
     path: str = ""
     content: bytes | InputError | None = None
+    opener: Callable[[], BinaryIO] | None = None
 
     def open(self) -> BinaryIO:
         """The input as a stream, which the caller closes."""
         if isinstance(self.content, InputError):
             raise self.content
-        return open_source(self.path) if self.content is None else io.BytesIO(self.content)
+        if self.content is not None:
+            return io.BytesIO(self.content)
+        return self.opener() if self.opener else open_source(self.path)
 
     def read(self, max_bytes: int) -> Input:
         """The whole input, or why that cannot be had."""
@@ -65,6 +68,8 @@ class Job(ABC, Generic[D]):
     """What `headline` gives, worst first."""
     always_isolated: ClassVar[bool] = False
     """Whether even a single input goes to a worker, where a crash or a hang is survived."""
+    off_disk: ClassVar[bool] = False
+    """Whether stored objects reach `scan` through `Source.open` alone, and never as a copy."""
 
     model: Path | None = None
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import IO, NamedTuple, Self
+from typing import IO, BinaryIO, NamedTuple, Self
 
 from vedette.core.errors import InputError
 from vedette.core.inputs import Input, walk
@@ -22,13 +22,15 @@ class File(NamedTuple):
 
     name: str
     path: str
-    problem: InputError | None = None
-    """Why there is nothing to read."""
+    content: bytes | InputError | None = None
+    """A stored object that was fetched into memory, or why there is nothing to read."""
     size: int = 0
     key: bytes = b""
     """Where it lies and, after a null, which state of it this is. Empty if nobody needs that."""
     members: tuple[str, ...] = ()
     """The objects that make up a stored folder."""
+    opener: Callable[[], BinaryIO] | None = None
+    """Streams a stored object."""
 
 
 def list_files(
@@ -65,9 +67,12 @@ def _with_key(
     file: File, real_folder: Callable[[str], str], belongs: Callable[[str], bool]
 ) -> File:
     folder, name = os.path.split(file.name.rstrip("/"))
-    size, state = (0, file.problem.code) if file.problem else _state(file.path, belongs)
+    problem = file.content
+    size, state = (
+        (0, problem.code) if isinstance(problem, InputError) else _state(file.path, belongs)
+    )
     key = key_of(f"{real_folder(folder)}{os.sep}{name}", state)
-    return File(file.name, file.path, file.problem, size, key)
+    return File(file.name, file.path, problem, size, key)
 
 
 def _state(path: str, belongs: Callable[[str], bool]) -> tuple[int, object]:

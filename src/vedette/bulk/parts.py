@@ -30,7 +30,7 @@ class Parts:
 
     def __iter__(self) -> Iterator[Source]:
         for file in self._files:
-            whole = Source(file.name, file.path, file.problem)
+            whole = Source(file.name, file.path, file.content, file.opener)
             for number, part in enumerate(_split(self._job, whole)):
                 key = file.key
                 if key and part is not whole:

@@ -124,7 +124,7 @@ def _results(
     else:
         # Objects are fetched by threads, beside which forking is not safe.
         scan = partial(scan_here, recorder, is_done=is_done, workers=workers, fresh=bool(store))
-    return store.scan(files, scan) if store else scan(files)
+    return store.scan(files, scan, off_disk=recorder.job.off_disk) if store else scan(files)
 
 
 def _watched(recorder: Recorder, files: Iterable[File], live: set[str], watch: Watch) -> Results:
