@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 from typer.testing import CliRunner
@@ -56,3 +58,16 @@ def test_options_that_do_not_go_together_are_refused(tmp_path, monkeypatch, opti
     done = CliRunner().invoke(program(), ["qr", "scan", "poster.jpg", *options])
     assert (done.exit_code, list(tmp_path.iterdir())) == (2, [])
     assert told in done.stderr
+
+
+@pytest.mark.parametrize("detector", ["qr", "ddos", "malware", "video", "essay"])
+def test_a_page_is_private_also_where_it_replaces_one_that_was_not(tmp_path, detector):
+    page, path = import_module(f"vedette.cli.{detector}.page").Page, tmp_path / "report.html"
+    earlier = os.umask(0)
+    try:
+        for _ in range(2):
+            with page(path):
+                assert path.stat().st_mode & 0o777 == 0o600
+            path.chmod(0o644)
+    finally:
+        os.umask(earlier)

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from vedette.cli import evaluation_tables as wording
 from vedette.cli.progress import tell
-from vedette.cli.report_file import check_target
+from vedette.cli.report_file import check_target, open_private
 from vedette.core.bundle import open_bundle, shipped_folder
 from vedette.core.errors import DataError
 from vedette.core.extras import needs_extra
@@ -75,7 +75,8 @@ def run(job: Job, *, json: bool, html: Path | None) -> None:
         _show(job, results)
     if html:
         page = evaluation_page.render(job.detector, job.model, job.describe(), sets, results)
-        html.write_text(page, encoding="utf-8")
+        with open_private(html) as file:
+            file.write(page)
 
 
 def _gather(job: Job) -> Iterator[tuple[Outcomes, Answers | None]]:

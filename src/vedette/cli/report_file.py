@@ -1,10 +1,13 @@
 """What all HTML reports share: a file that is safe to replace, and a page that loads nothing."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TextIO
 
 from vedette.cli import markup
 from vedette.core.errors import VedetteError
@@ -12,6 +15,7 @@ from vedette.core.outputs import cannot_write
 
 CLOSING = "</main></body></html>\n"
 _STOPPED_EARLY = " The scan was stopped early, so some inputs are missing."
+_PRIVATE = 0o600
 _MARK = "<!doctype html>\n<!-- Vedette report -->"
 
 
@@ -31,6 +35,18 @@ def check_target(path: Path) -> None:
         raise cannot_write(path, error) from error
 
 
+def open_private(path: Path) -> TextIO:
+    """A page to write, which only its owner may read: it holds what the inputs do."""
+    try:
+        if path.is_file():
+            # Some file systems have no modes to change.
+            with suppress(PermissionError):
+                path.chmod(_PRIVATE)
+        return open(path, "w", encoding="utf-8", opener=partial(os.open, mode=_PRIVATE))
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
 class ReportPage(ABC):
     """Collects a scan's reports, and writes the page when it closes."""
 
@@ -39,10 +55,7 @@ class ReportPage(ABC):
 
     def __init__(self, path: Path) -> None:
         check_target(path)
-        try:
-            self._file = path.open("w", encoding="utf-8")
-        except OSError as error:
-            raise cannot_write(path, error) from error
+        self._file = open_private(path)
 
     def __enter__(self) -> Self:
         return self
