@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,7 +67,7 @@ def main() -> None:
         print(f"{clip.stat().st_size * 8 / CLIP_SECONDS / 1e6:.1f} Mbit/s")
         with (
             rtsp_server(folder, free_port()) as server,
-            camera(f"{server}/yard", clip, asked.speed) as address,
+            camera(f"{server}/yard", repeat(clip), asked.speed) as address,
             webhook() as receiver,
         ):
             options = ["--webhook", receiver.address, "--thumbnails", scratch]

@@ -1,10 +1,14 @@
 """Real servers on loopback: RTSP (MediaMTX), MQTT (Mosquitto) and HTTP."""
 
+import getpass
 import json
+import math
 import os
 import shutil
 import socket
+import ssl
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -14,10 +18,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import av
 import pytest
 
+from vedette.video.reading.streams import Patience
+
 LOGIN = "viewer:s3cret@word"
+AMPLE_SECONDS = 120
+"""For waits that only a fault makes long."""
+UNHURRIED = Patience(AMPLE_SECONDS, 0.05, 0.2, behind=math.inf, hopeless=math.inf)
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=AMPLE_SECONDS):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "It never happened."
@@ -25,8 +34,15 @@ def wait_until(condition, seconds=60):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A port that a server may take. On Linux it stays bound, so that no other test is given it."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    port = holder.getsockname()[1]
+    if sys.platform == "linux":
+        holder.detach()
+    holder.close()
+    return port
 
 
 def _listens(port):
@@ -51,7 +67,7 @@ def _running(program, install, port, *arguments):
 
 
 @contextmanager
-def rtsp_server(folder, port):
+def rtsp_server(folder, port, tls_port=None, certificate=None):
     """Gives an address without a path. Reading takes `LOGIN`; publishing takes none."""
     user, password = LOGIN.split(":")
     settings = {
@@ -59,30 +75,36 @@ def rtsp_server(folder, port):
         "rtspTransports": ["tcp"],
         **dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False),
         "writeQueueSize": 8192,
+        **dict.fromkeys(("readTimeout", "writeTimeout"), f"{AMPLE_SECONDS}s"),
         "authInternalUsers": [
             {"user": "any", "permissions": [{"action": "publish"}]},
             {"user": user, "pass": password, "permissions": [{"action": "read"}]},
         ],
         "paths": {"all_others": {}},
     }
+    if certificate:
+        settings |= {"rtspEncryption": "optional", "rtspsAddress": f"127.0.0.1:{tls_port}"}
+        settings |= dict.fromkeys(("rtspServerKey", "rtspServerCert"), str(certificate))
     (file := folder / "mediamtx.yml").write_text(json.dumps(settings))
-    with _running("mediamtx", "micromamba install -c conda-forge mediamtx", port, file):
+    with _running("mediamtx", "micromamba install -c conda-forge mediamtx", tls_port or port, file):
         yield f"rtsp://{LOGIN}@127.0.0.1:{port}"
 
 
 @contextmanager
-def camera(address, path, speed=1.0):
-    """Plays a file to the server, over and over, at `speed` times its own pace."""
+def camera(address, paths, speed=1.0):
+    """Plays files to the server at `speed` times their own pace, and then stays connected."""
     started, done = threading.Event(), threading.Event()
 
     def play():
         target = address.replace(f"{LOGIN}@", "")
         with (
             suppress(av.FFmpegError),
-            av.open(target, "w", "rtsp", {"rtsp_transport": "tcp"}, timeout=30) as server,
+            av.open(
+                target, "w", "rtsp", {"rtsp_transport": "tcp"}, timeout=AMPLE_SECONDS
+            ) as server,
         ):
             track, begun, offset = None, time.monotonic(), 0
-            while not done.is_set():
+            for path in paths:
                 with av.open(str(path)) as file:
                     source = file.streams.video[0]
                     track = track or server.add_stream_from_template(source)
@@ -95,11 +117,12 @@ def camera(address, path, speed=1.0):
                         server.mux(packet)
                         started.set()
                     offset += source.duration
+            done.wait()
 
     thread = threading.Thread(target=play)
     thread.start()
     try:
-        assert started.wait(30)
+        assert started.wait(AMPLE_SECONDS)
         yield address
     finally:
         done.set()
@@ -107,12 +130,16 @@ def camera(address, path, speed=1.0):
 
 
 @contextmanager
-def broker(folder, *, anonymous=True):
-    """Gives the port of an MQTT broker."""
+def broker(folder, *, anonymous=True, tls_port=None, certificate=None):
+    """Gives the plain port of an MQTT broker."""
     port = free_port()
     settings = f"listener {port} 127.0.0.1\nallow_anonymous {str(anonymous).lower()}\n"
+    if certificate:
+        # Started by root, it would become a user who cannot read the certificate.
+        settings += f"user {getpass.getuser()}\nlistener {tls_port} 127.0.0.1\n"
+        settings += f"certfile {certificate}\nkeyfile {certificate}\n"
     (file := folder / "mosquitto.conf").write_text(settings)
-    with _running("mosquitto", "apt-get install mosquitto", port, "-c", file):
+    with _running("mosquitto", "apt-get install mosquitto", tls_port or port, "-c", file):
         yield port
 
 
@@ -129,7 +156,7 @@ def subscribed(port):
     client.connect("127.0.0.1", port)
     client.loop_start()
     try:
-        assert ready.wait(30)
+        assert ready.wait(AMPLE_SECONDS)
         yield heard
     finally:
         client.disconnect()
@@ -137,7 +164,7 @@ def subscribed(port):
 
 
 @contextmanager
-def webhook(*statuses):
+def webhook(*statuses, certificate=None):
     """Answers with each status in turn, then with 204. `.heard` has (path, headers, message)."""
     answers = list(statuses)
 
@@ -155,7 +182,12 @@ def webhook(*statuses):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.heard, server.address = [], f"http://127.0.0.1:{server.server_port}"
+        scheme = "https" if certificate else "http"
+        server.heard, server.address = [], f"{scheme}://127.0.0.1:{server.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         try:
             yield server

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from itertools import repeat
 
 import pytest
 from PIL import Image
@@ -24,6 +25,15 @@ from tests.video.servers import (
 from vedette.core.extras import install_command
 
 WITHOUT_AV = "import sys; sys.modules['av'] = None; from vedette.cli.main import main; main()"
+NEVER_BEHIND = """
+from math import inf
+from vedette.cli.main import main
+from vedette.video import messages
+from vedette.video.reading import streams
+streams.CameraStream.__init__.__kwdefaults__["patience"] = streams.Patience(120, 1, 1, inf, inf)
+streams._MAX_WAITING_PACKETS, messages._TIMEOUT_SECONDS = 1_000_000, 120
+main()
+"""
 
 
 def test_learn_then_scan_a_folder_of_videos_and_of_frames(tmp_path, running):
@@ -66,14 +76,14 @@ def test_a_stream_tells_its_events_as_they_happen_and_hides_its_password(tmp_pat
     clip = record(tmp_path / "a.mp4", film(8, seed=1, runner=(2, 4)))
     with (
         rtsp_server(tmp_path, free_port()) as server,
-        camera(f"{server}/yard", clip, speed=4) as address,
+        camera(f"{server}/yard", repeat(clip), speed=4) as address,
         broker(tmp_path) as port,
         subscribed(port) as heard,
     ):
         options = ["--model", yard, "--mqtt", f"mqtt://127.0.0.1:{port}", "--send-thumbnails"]
         options += ["--html", tmp_path / "r.html", "--thumbnails", tmp_path / "seen"]
         with subprocess.Popen(
-            [sys.executable, "-m", "vedette", "video", "scan", address, *options],
+            [sys.executable, "-c", NEVER_BEHIND, "video", "scan", address, *options],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from tests.video.servers import broker, free_port, subscribed, wait_until, webhook
+from tests.video.servers import AMPLE_SECONDS, broker, free_port, subscribed, wait_until, webhook
 from vedette.core.errors import VedetteError
 from vedette.video import messages
 from vedette.video.messages import Courier
@@ -13,6 +13,7 @@ from vedette.video.messages import Courier
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
     monkeypatch.setattr(messages, "_RETRY_SECONDS", (0.01, 0.01))
+    monkeypatch.setattr(messages, "_TIMEOUT_SECONDS", AMPLE_SECONDS)
 
 
 def test_a_webhook_gets_each_message_in_order_though_it_fails_at_first():
@@ -63,8 +64,8 @@ def test_a_broker_that_refuses_the_login_is_reported(tmp_path):
 def test_a_bad_receiver_holds_nothing_up_and_the_loss_is_told(monkeypatch, make, scheme, listening):
     monkeypatch.setattr(messages, "_TIMEOUT_SECONDS", 0.2)
     warnings = []
-    with socket.create_server(("127.0.0.1", 0)) as silent:
-        port = silent.getsockname()[1] if listening else free_port()
+    with socket.create_server(("127.0.0.1", silent := free_port())):
+        port = silent if listening else free_port()
         with make(f"{scheme}://me:s3cret@127.0.0.1:{port}/s3cret", warnings.append) as courier:
             # Were each awaited, these would take a quarter of an hour.
             for _ in range(5000):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import ssl
 import threading
 import urllib.request
 from collections import deque
@@ -100,13 +101,19 @@ class Courier:
             self._deliver(body)
         except OSError as error:
             if not self._failing:
-                self._warn(f"{self._receiver} takes no messages: {error.strerror or error}.")
+                self._warn(f"{self._receiver} takes no messages: {_cause(error)}.")
             self._failing = True
             return False
         with self._change:
             self._owed -= 1
         self._failing = False
         return True
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"its certificate was refused ({error.verify_message.rstrip('.')})"
+    return str(error.strerror or error)
 
 
 def _parsed(address: str, option: str, schemes: tuple[str, str]) -> SplitResult:

@@ -1,6 +1,7 @@
 """One message to an MQTT broker."""
 
 import time
+from collections.abc import Callable
 from urllib.parse import SplitResult, unquote
 
 from paho.mqtt.client import Client, error_string
@@ -20,13 +21,18 @@ def publish(broker: SplitResult, topic: str, body: bytes, timeout_seconds: float
     deadline = time.monotonic() + timeout_seconds
     client.connect(broker.hostname or "", broker.port or _PORTS[broker.scheme])
     try:
-        receipt = client.publish(topic, body, qos=1)
-        while not receipt.is_published():
-            if failure := client.loop(0.2):
-                raise OSError(error_string(failure).rstrip(".").lower())
-            if time.monotonic() > deadline:
-                raise OSError("timed out")
+        # A broker that hangs up on an early message may not get to say why.
+        _await(client, client.is_connected, deadline)
+        _await(client, client.publish(topic, body, qos=1).is_published, deadline)
     except RuntimeError as error:
         raise OSError("the connection was lost") from error
     finally:
         client.disconnect()
+
+
+def _await(client: Client, done: Callable[[], bool], deadline: float) -> None:
+    while not done():
+        if failure := client.loop(0.2):
+            raise OSError(error_string(failure).rstrip(".").lower())
+        if time.monotonic() > deadline:
+            raise OSError("timed out")

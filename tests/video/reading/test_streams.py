@@ -1,22 +1,30 @@
 """Against a real RTSP server."""
 
 import socket
-import time
 import traceback
 from contextlib import ExitStack
-from itertools import islice, pairwise
+from dataclasses import replace
+from itertools import islice, pairwise, repeat
+from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from tests.video.footage import film
 from tests.video.recordings import record
-from tests.video.servers import camera, free_port, rtsp_server
+from tests.video.servers import UNHURRIED, camera, free_port, rtsp_server, wait_until
 from vedette.core.errors import InputError
+from vedette.video.reading import streams
 from vedette.video.reading.streams import CameraStream, Patience
 
 FRAMES = list(film(4, size=(96, 64)))
-UNHURRIED = Patience(first_retry=0.05, longest_retry=0.2, behind=60, hopeless=60)
+DARK = [replace(frame, pixels=np.full_like(frame.pixels, 20)) for frame in FRAMES[:2]]
+
+
+@pytest.fixture(autouse=True)
+def _room_for_any_backlog(monkeypatch):
+    monkeypatch.setattr(streams, "_MAX_WAITING_PACKETS", 1_000_000)
 
 
 @pytest.fixture(scope="module")
@@ -28,13 +36,13 @@ def clip(tmp_path_factory):
 def address(tmp_path_factory, clip):
     with (
         rtsp_server(tmp_path_factory.mktemp("rtsp"), free_port()) as server,
-        camera(f"{server}/yard", clip, speed=10) as playing,
+        camera(f"{server}/yard", repeat(clip), speed=10) as playing,
     ):
         yield playing
 
 
-def is_sound(frame):
-    return min(np.abs(frame.grey().astype(int) - sent.pixels).mean() for sent in FRAMES) < 2
+def is_sound(frame, among=FRAMES):
+    return min(np.abs(frame.grey().astype(int) - sent.pixels).mean() for sent in among) < 2
 
 
 def test_frames_come_whole_and_timed(address):
@@ -50,7 +58,7 @@ def test_frames_come_whole_and_timed(address):
 def test_a_wrong_password_is_named_as_the_cause_and_never_shown(address):
     wrong = address.replace("s3cret", "gue55")
     with pytest.raises(InputError) as caught:
-        CameraStream(wrong)
+        CameraStream(wrong, patience=UNHURRIED)
     assert caught.value.code == "video.login_refused"
     assert "gue55" not in "".join(traceback.format_exception(caught.value))
 
@@ -62,37 +70,56 @@ def test_a_camera_that_does_not_answer_is_given_up():
 
 
 def test_the_stream_goes_on_after_the_server_was_killed(tmp_path, clip):
-    port, notices, frames = free_port(), [], []
+    port, notices, frames, connected = free_port(), [], [], Event()
 
-    def start():
+    def until_dark():
+        while not connected.is_set():
+            yield clip
+        yield record(tmp_path / "dark.mp4", DARK)
+
+    def start(clips):
         server = running.enter_context(rtsp_server(tmp_path, port))
-        return running.enter_context(camera(f"{server}/yard", clip, speed=10))
+        return running.enter_context(camera(f"{server}/yard", clips, speed=10))
 
     with (
         ExitStack() as running,
-        CameraStream(start(), notify=notices.append, patience=UNHURRIED) as stream,
+        CameraStream(start(until_dark()), notify=notices.append, patience=UNHURRIED) as stream,
     ):
-        for frame in stream:
-            frames.append(frame)
-            if len(frames) == 5:
-                running.close()
-                start()
-            if len(notices) == 2:
-                break
+        arriving = iter(stream)
+        frames += islice(arriving, 5)
+        connected.set()
+        # A frame is given once the next has come, so the kill cuts none in two.
+        while not is_sound(frames[-1], DARK):
+            frames.append(next(arriving))
+        running.close()
+        start(repeat(clip))
+        frames += islice(arriving, 6)
     assert [notice.code for notice in notices] == ["video.connection_lost", "video.reconnected"]
     assert [problem.code for problem in stream.problems] == ["video.connection_lost"]
     assert all(a.index < b.index and a.seconds < b.seconds for a, b in pairwise(frames))
-    assert all(map(is_sound, frames))
+    assert all(is_sound(frame, FRAMES + DARK) for frame in frames)
+    assert all(map(is_sound, frames[-5:]))
 
 
-@pytest.mark.parametrize("hopeless", [60, 0.3], ids=["decoded", "undecoded"])
-def test_a_slow_reader_is_given_recent_frames_and_told_how_many_it_missed(address, hopeless):
-    frames, notices = [], []
-    patience = Patience(behind=0.2, hopeless=hopeless)
+@pytest.mark.parametrize("late_seconds", [3, 6], ids=["decoded", "undecoded"])
+def test_a_slow_reader_is_given_recent_frames_and_told_how_many_it_missed(
+    address, monkeypatch, late_seconds
+):
+    now, notices = [0.0], []
+    monkeypatch.setattr(streams, "time", SimpleNamespace(monotonic=lambda: now[0]))
+
+    def let_arrive(packets):
+        enough = stream._received + packets
+        wait_until(lambda: stream._received >= enough)
+
+    patience = Patience(silence=UNHURRIED.silence)
     with CameraStream(address, notify=notices.append, patience=patience) as stream:
-        for frame in islice(stream, 4):
-            frames.append(frame)
-            time.sleep(0.6 * (len(frames) == 2))
+        arriving = iter(stream)
+        frames = list(islice(arriving, 2))
+        let_arrive(30)
+        now[0] += late_seconds
+        let_arrive(2)
+        frames += islice(arriving, 2)
     assert stream.dropped > 20
     assert [notice.code for notice in notices] == ["video.frames_dropped"]
     assert stream.dropped + len(frames) == frames[-1].index + 1

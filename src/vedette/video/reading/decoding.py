@@ -15,6 +15,8 @@ VideoPacket = Packet[VideoStream]
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "flags": "+output_corrupt"}
 _MAX_FPS = 1000
 _JITTER_SECONDS = 2.0
+# Other codecs have packets that are meant to show nothing.
+_PICTURE_A_PACKET = frozenset({"h264", "hevc"})
 
 
 def rate_of(stream: VideoStream) -> float:
@@ -51,8 +53,13 @@ class Sequencer:
         self._stamped = stamped
         self._offset: float | None = None
         self._smeared = False
-        self._turns = 0
+        self._turns = self._owed = 0
         self._converter = VideoReformatter()
+
+    @property
+    def swallowed(self) -> bool:
+        """Whether the decoder, now drained, took packets for which it gave no picture."""
+        return self._owed > 0
 
     def frames(self, decoder: VideoCodecContext, packet: VideoPacket) -> Iterator[Frame]:
         """The sound frames that a packet completes."""
@@ -65,6 +72,10 @@ class Sequencer:
             return
         if packet.is_corrupt:
             self.note_damage()
+        if decoder.name in _PICTURE_A_PACKET:
+            self._owed += bool(packet.size) and not packet.is_discard
+            # Each of a picture's two fields may have its own packet.
+            self._owed -= sum(1 + picture.interlaced_frame for picture in decoded)
         for picture in decoded:
             frame = self._numbered(picture)
             # What the decoder paints over a hole would look like an event, and lasts until the

@@ -17,6 +17,7 @@ from vedette.video.reading.decoding import (
     rate_of,
 )
 from vedette.video.reading.frames import Footage, Frame
+from vedette.video.reading.framing import MATROSKA, MP4, Audit, Delivery
 from vedette.video.wording import clock
 
 # Playlists, concat scripts and SDP name other files and hosts, so only these are read.
@@ -25,14 +26,17 @@ _FORMATS = (
     "h264,hevc,m4v,mpegvideo,obu,mjpeg,mpjpeg,jpeg_pipe"
 )
 _CONFINED = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
-_MATROSKA = "matroska,webm"
 _RATELESS = frozenset({"mjpeg", "mpjpeg", "jpeg_pipe"})
 # These carry no times, or only those of decoding, which may differ from the order of showing.
 _UNSTAMPED = frozenset({"avi", "h264", "hevc", *_RATELESS})
 # These pass over damage without a word. Its trace is a leap in both time and position.
-_RESYNCHRONISING = frozenset({_MATROSKA, "flv"})
+_RESYNCHRONISING = frozenset({MATROSKA, "flv"})
 _FRAMING_BYTES = 200
+# In these a pause can be told from a loss.
+_PAUSABLE = frozenset({MP4, MATROSKA, "flv", "mpegts", "gif", *_UNSTAMPED})
+_MAX_LEAPS = 0.1  # of the steps: with more, the frame rate varies
 _SLACK_SECONDS = 0.25
+_LOST = Reason("video.damaged", "A part of the file is damaged or missing, and was not examined.")
 
 
 class VideoFile(Footage):
@@ -41,7 +45,8 @@ class VideoFile(Footage):
     def __init__(self, file: BinaryIO, name: str, fps: float | None = None) -> None:
         self.name = name
         self._file = file
-        self._container = _opened(file)
+        self._audit = Audit(file)
+        self._container = _opened(file if file.seekable() else cast(BinaryIO, self._audit))
         try:
             self._stream = _main_track(self._container)
             self._decoder = decoder_of(self._stream)
@@ -50,14 +55,15 @@ class VideoFile(Footage):
             raise
         self.fps = fps or rate_of(self._stream)
         kind = self._container.format.name
+        self._audit.begin(kind)
         self.fps_assumed = fps is None and kind in _RATELESS
         # Matroska's duration counts from the zero of its clock, and not from its first frame.
-        start = (self._container.start_time or 0) if kind == _MATROSKA else 0
+        start = (self._container.start_time or 0) if kind == MATROSKA else 0
         if (stated := ((self._container.duration or 0) - start) / av.time_base) > 0:
             self.expected_seconds = stated * rate_of(self._stream) / self.fps
         stamped = fps is None and kind not in _UNSTAMPED
         self._sequencer = Sequencer(self.fps, stamped=stamped)
-        self._cut_short = False
+        self._cut_short = self._lost = False
 
     @property
     def problems(self) -> tuple[Reason, ...]:
@@ -71,10 +77,11 @@ class VideoFile(Footage):
         if self._cut_short:
             message = f"The file breaks off at {clock(sequencer.seconds)}, before its stated end."
             found.append(Reason("video.truncated", message))
-        return tuple(found)
+        return tuple(found or [_LOST] * self._lost)
 
     def __iter__(self) -> Iterator[Frame]:
         reached, position = 0.0, None
+        delivery, steps = Delivery(self._stream.id), _Steps(self._stream)
         resynchronises = self._container.format.name in _RESYNCHRONISING
         try:
             for packet in self._container.demux():
@@ -87,8 +94,12 @@ class VideoFile(Footage):
                         self._sequencer.note_damage()
                     reached = max(reached, end)
                 position = packet.pos and packet.pos + packet.size
+                delivery.size += packet.size
                 if packet.stream_index == self._stream.index:
+                    delivery.packets += bool(packet.size)
+                    steps.add(packet.dts)
                     yield from self._sequencer.frames(self._decoder, cast(VideoPacket, packet))
+            self._lost = self._sequencer.swallowed or steps.lost() or self._audit.lost(delivery)
         except (av.FFmpegError, OSError):
             self._cut_short = True
         else:
@@ -106,6 +117,32 @@ class VideoFile(Footage):
     def close(self) -> None:
         self._container.close()
         self._file.close()
+
+
+class _Steps:
+    """What the steps of a track's clock tell of lost packets."""
+
+    def __init__(self, stream: VideoStream) -> None:
+        self._kind, self._stated = stream.container.format.name, stream.frames
+        self._usual = 1 / (rate_of(stream) * float(stream.time_base or 1))
+        self._last: int | None = None
+        self._count = self._leaps = 0
+        self._longest = 1
+
+    def add(self, tick: int | None) -> None:
+        if tick is None:
+            return
+        if self._last is not None:
+            self._count += 1
+            self._leaps += tick - self._last > 1.5 * self._usual
+            self._longest = max(self._longest, tick - self._last)
+        self._last = tick
+
+    def lost(self) -> bool:
+        if self._kind == "avi":
+            # Its clock counts chunks, so it ends early if one is lost. Empty ones are not seen.
+            return (self._last or 0) + self._longest < self._stated
+        return self._kind not in _PAUSABLE and 0 < self._leaps <= _MAX_LEAPS * self._count
 
 
 def _opened(file: BinaryIO) -> InputContainer:

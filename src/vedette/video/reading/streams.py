@@ -1,6 +1,8 @@
 """A camera's RTSP stream: reconnected when it breaks, and thinned when the reader falls behind."""
 
+import errno
 import math
+import ssl
 import threading
 import time
 from collections import deque
@@ -30,6 +32,7 @@ _OPTIONS = {
     "protocol_whitelist": "tcp,tls",
     "allowed_media_types": "video",
     "analyzeduration": "1000000",
+    "tls_verify": "1",
 }
 _POLL_SECONDS = 0.1
 _NOTICE_SECONDS = 60.0
@@ -165,13 +168,13 @@ class CameraStream(Footage):
                 self._address,
                 "r",
                 format="rtsp",
-                container_options=_OPTIONS,
+                container_options=_OPTIONS | _trust(),
                 options=DECODER_OPTIONS,
                 timeout=self._patience.silence,
             )
         except av.FFmpegError as error:
             # FFmpeg's error quotes the address, password and all.
-            refusal = _refusal(error)
+            refusal = _refusal(error, tls=self._address.startswith("rtsps"))
         else:
             try:
                 return container, _own_decoder(container)
@@ -237,7 +240,20 @@ def _own_decoder(container: InputContainer) -> VideoCodecContext:
     return decoder
 
 
-def _refusal(error: av.FFmpegError) -> InputError:
+def _trust() -> dict[str, str]:
+    """Python's certificates, as for webhooks: PyAV's own path is that of Red Hat's Linux."""
+    path = ssl.get_default_verify_paths().cafile
+    return {"ca_file": path} if path else {}
+
+
+def _refusal(error: av.FFmpegError, *, tls: bool) -> InputError:
+    if tls and error.errno == errno.EIO:
+        message = (
+            "No secure connection was made: the camera's certificate is not trusted, has expired "
+            "or names another host, or the port has no TLS. To trust a camera's own certificate, "
+            "name its file in SSL_CERT_FILE."
+        )
+        return InputError("video.tls_refused", message)
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
         message = (
             "The camera refused the user name or password. In an address, write / ? # % as "
