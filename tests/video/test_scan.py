@@ -73,11 +73,17 @@ def test_too_little_footage_is_not_called_clear(tmp_path, yard, seconds, learned
     assert "video.too_short" in codes(report)
 
 
-@pytest.mark.parametrize(("fluent", "fps"), [(0, 1), (0, 3), (3, 1)])
+@pytest.mark.parametrize(("fluent", "fps"), [(0, 1), (0, 3), (0, 4), (3, 1)])
 def test_too_few_frames_to_follow_a_runner_are_not_called_clear(tmp_path, yard, fluent, fps):
     frames = [*film(fluent), *list(film(8, fps=fps))[fluent * fps :]]
     report = video.scan(record(tmp_path / "a.mp4", frames), model=yard)
-    assert (report.status, codes(report)[-1]) == ("incomplete", "video.too_few_frames")
+    assert (report.status, report.level) == ("incomplete", "inconclusive")
+    assert codes(report) == ["video.too_few_frames"]
+
+
+def test_five_frames_a_second_are_enough(tmp_path, yard):
+    report = video.scan(record(tmp_path / "a.mp4", film(4, fps=5)), model=yard)
+    assert (report.status, report.level) == ("ok", "clear")
 
 
 def test_a_pause_in_the_recording_is_no_low_frame_rate(tmp_path, yard):

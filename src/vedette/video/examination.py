@@ -24,11 +24,10 @@ OnNews = Callable[[News], object]
 
 MAX_STREAM_EVENTS = 1000
 _LEAST_SECONDS = 1.0
-_SLOW_GAP_SECONDS = 0.28
 _MAX_SLOW_SECONDS = 2.0
 _TOO_SLOW = Reason(
     "video.too_few_frames",
-    "Some or all of it has fewer than four frames a second, at which fast movement is lost.",
+    "Some or all of it has fewer than five frames a second, at which fast movement is lost.",
 )
 _TOO_SHORT = Reason("video.too_short", "Less than a second of footage was there to examine.")
 
@@ -99,7 +98,7 @@ class Examination:
             return
         since = seconds if self._scored_seconds is None else self._scored_seconds
         # One long gap is a pause in the recording; two in a row are a low frame rate.
-        if min(gap := seconds - since, self._gap_seconds) > _SLOW_GAP_SECONDS:
+        if min(gap := seconds - since, self._gap_seconds) > detection.SLOW_GAP_SECONDS:
             self._slow_seconds += min(gap, _MAX_SLOW_SECONDS / 2)
         self._gap_seconds = gap
         if gap > detection.MAX_GAP_SECONDS:

@@ -73,6 +73,11 @@ def test_another_resolution_and_frame_rate_give_the_same_event():
     assert event.score == pytest.approx(usual.score, abs=0.1)
 
 
+@pytest.mark.parametrize("fps", [2, 3])
+def test_walkers_who_pass_each_other_between_few_frames_are_no_event(fps):
+    assert [watch(film(8, fps=fps, seed=seed, walkers=8)).codes for seed in range(6)] == [[]] * 6
+
+
 def test_repeated_frames_do_not_hide_a_runner():
     slow = list(film(5, seed=1, runner=(2, 4), fps=5))
     padded = (Frame(index, index / 30, slow[index // 6].pixels) for index in range(150))

@@ -13,7 +13,7 @@ from vedette.core.bundle import Bundle, write_bundle
 from vedette.core.errors import BundleError
 from vedette.video.detection.events import ALARM_SCORE
 from vedette.video.detection.evidence import CALM
-from vedette.video.detection.frames import Array, Frame, Size, resolution
+from vedette.video.detection.frames import SLOW_GAP_SECONDS, Array, Frame, Size, resolution
 from vedette.video.detection.habits import Habits
 
 _FILE = "camera.npz"
@@ -36,9 +36,9 @@ class Camera:
     detail: float
     frozen_seconds: float | None  # how long identical pictures may last; None: for ever
 
-    def habits_for(self, frame: Frame) -> Habits:
-        """Figures are sharper or blurrier at another resolution, but no stranger."""
-        if resolution(frame, self.size) in self.resolutions:
+    def habits_for(self, frame: Frame, gap_seconds: float) -> Habits:
+        """Another resolution blurs figures, and a long gap leaves their energy behind them."""
+        if resolution(frame, self.size) in self.resolutions and gap_seconds <= SLOW_GAP_SECONDS:
             return self.habits
         return self.habits.at_any_sharpness()
 

@@ -14,6 +14,8 @@ Size = tuple[int, int]
 WORKING_PIXELS = 360 * 240
 STEP_SECONDS = 0.1
 MAX_GAP_SECONDS = 0.55
+# Under five frames a second, a figure may move by more than its own width.
+SLOW_GAP_SECONDS = 0.24
 # Clocks jitter, and 25 frames a second have no frame at each tenth.
 _EARLY_SECONDS = 0.025
 

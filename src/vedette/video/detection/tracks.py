@@ -17,6 +17,7 @@ _MIN_FRESH_POINTS = 40  # or a crowd would leave none for a newcomer
 _WINDOW = (8, 8)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 _EXPECTED_PIXELS = 0.5
+_MAX_SURPRISE_PIXELS = _WINDOW[0]
 _MAX_RETURN_PIXELS = 1.0
 _MAX_RETURN_SHARE = 0.2
 
@@ -57,8 +58,11 @@ class Tracker:
         guess = (start - trails[:, 1]) * (gap / last_gap)
         guess[fresh := np.isnan(guess)] = 0
         end, kept = _follow(before, after, start, guess)
-        # A point that went as expected is believed; the others must find their way back.
-        doubted = np.flatnonzero(kept & (fresh | (np.abs(end - start - guess) > _EXPECTED_PIXELS)))
+        surprise = np.abs(end - start - guess)
+        # A point that ends a whole window off its course has leapt onto a passer-by.
+        kept &= fresh | (surprise < _MAX_SURPRISE_PIXELS)
+        # One that went as expected is believed; the others must find their way back.
+        doubted = np.flatnonzero(kept & (fresh | (surprise > _EXPECTED_PIXELS)))
         if len(doubted):
             back, returned = _follow(after, before, end[doubted], -guess[doubted])
             slack = _MAX_RETURN_PIXELS + _MAX_RETURN_SHARE * np.abs(end - start)[doubted]
@@ -80,9 +84,9 @@ class Tracker:
         travel = trails[:, 0] - trails[np.arange(len(trails)), steps]
         distances, velocities = np.abs(travel), travel / seconds
         strayed = np.fmax(np.abs(trails - trails[:, :1] + velocities[:, None] * ago), 0) @ ones
-        ripe = np.flatnonzero(
-            (seconds >= min(_MIN_SECONDS, ago[-1])) & (distances > _MIN_SPEED * seconds)
-        )
+        # However long a first step took, only a second shows that the right thing was followed.
+        followed = (seconds >= min(_MIN_SECONDS, ago[-1])) & (steps >= min(2, len(ago) - 1))
+        ripe = np.flatnonzero(followed & (distances > _MIN_SPEED * seconds))
         between = steps[ripe].astype(np.float32) - 1
         return Points(
             _pairs(trails[ripe, 0]),

@@ -82,10 +82,11 @@ class Watcher:
         # A user's object detector also finds what is outside the zones.
         boxes = tuple(filter(self._coverage.watches, found))
         frame = view.frame
+        habits = self._camera.habits_for(frame, view.gap_seconds)
         return Moment(
             frame.seconds,
             view.followed_seconds,
-            weigh(describe(view), self._camera.habits_for(frame)) if judged else NOTHING,
+            weigh(describe(view), habits) if judged else NOTHING,
             _Seen(frame.index, frame.seconds, boxes, tampering),
             trained if boxes or not found else 0.0,
         )
