@@ -12,12 +12,9 @@ import pytest
 
 from tests.bulk.running import ended, fill, lines_in, printed, start, stored, toy, wait_for
 from vedette.bulk import journal
-from vedette.bulk.parts import Done
-from vedette.bulk.records import Record
 from vedette.bulk.tally import Tally
 from vedette.core.bundle import shipped_folder
 from vedette.core.errors import VedetteError
-from vedette.core.report import Level, Status
 
 
 @pytest.mark.parametrize("form", ["jsonl", "parquet"])
@@ -40,30 +37,6 @@ def test_each_input_is_reported_once_however_often_the_run_is_killed(tmp_path, f
     assert sorted(stored(out), key=repr) == sorted(expected, key=repr)
 
 
-class KilledError(BaseException):
-    pass
-
-
-@pytest.mark.parametrize("step", ["os.fsync", "vedette.bulk.journal._sync"])
-def test_a_kill_just_before_or_after_a_file_appears_repeats_nothing(tmp_path, monkeypatch, step):
-    def add(*names):
-        with journal.open_journal(tmp_path, "jsonl", {}, tally := Tally()) as opened:
-            for name in names:
-                record = Record("CLEAR", Status.OK, Level.CLEAR, f'"{name}"', None, ())
-                opened.add([Done(name.encode(), [record], True)])
-        return tally.total
-
-    def die(_):
-        raise KilledError
-
-    with monkeypatch.context() as patch:
-        patch.setattr(step, die)
-        with pytest.raises(KilledError):
-            add("a", "b")
-    assert add("b", "c") == 3
-    assert stored(tmp_path) == ["a", "b", "c"]
-
-
 def test_only_what_is_new_or_changed_is_scanned_however_the_path_is_spelled(tmp_path):
     folder = fill(tmp_path / "in", {"a": "x", "b": "half", "c.rows": "x\n", "d/1.frame": "f"})
     options = ["--out", folder / "out", "--trace", tmp_path / "trace", "--json"]
@@ -76,7 +49,7 @@ def test_only_what_is_new_or_changed_is_scanned_however_the_path_is_spelled(tmp_
     assert [report["details"]["is"] for report in printed(again)] == ["bad", "y", "z"]
     assert len(lines_in(tmp_path / "trace")) == scans + 3
     finished = toy(folder, *options)
-    assert (finished.returncode, finished.stdout, len(stored(folder / "out"))) == (3, "", 7)
+    assert (finished.returncode, finished.stdout, len(stored(folder / "out"))) == (3, "", 6)
 
 
 def test_other_options_or_another_model_are_refused(tmp_path):
@@ -86,9 +59,9 @@ def test_other_options_or_another_model_are_refused(tmp_path):
     assert toy(folder, "--out", out, "--password", "hunter2", "--model", model).returncode == 0
     manifest = model / "manifest.json"
     manifest.write_text(manifest.read_text().replace("{", '{"other": 1,', 1))
-    done = toy(folder, "--out", out, "--limit", 5, "--model", model, "--out-format", "parquet")
+    done = toy(folder, "--out", out, "--pause", 5, "--model", model, "--out-format", "parquet")
     assert done.returncode == 2
-    for told in ("limit was 60.0 and is now 5.0", "model was", "out-format was", "passwords was"):
+    for told in ("pause was 0.0 and is now 5.0", "model was", "out-format was", "passwords was"):
         assert told in done.stderr
     assert all(b"hunter2" not in file.read_bytes() for file in out.iterdir())
 
@@ -147,4 +120,4 @@ def test_a_part_that_was_only_renamed_is_reported_under_its_new_name(tmp_path):
                 opened.writestr(name, "A short essay.")
         subprocess.run(command, capture_output=True, check=False)
     reported = [report["input"].rpartition(" > ")[2] for report in stored(out)]
-    assert reported == ["al.txt", "bo.txt", "bonnie.txt"]
+    assert reported == ["al.txt", "bonnie.txt"]

@@ -24,13 +24,13 @@ class Toy(Job):
     detector = "ddos"
 
     pause: float = 0
-    limit: float = 60
+    max_seconds: float = 60
     trace: Path | None = None
     passwords: tuple[str, ...] = ()
 
     @property
     def seconds(self):
-        return self.limit
+        return self.max_seconds
 
     def belongs_to_folder(self, file_name):
         return file_name.endswith(".frame")
@@ -74,7 +74,7 @@ app = typer.Typer()
 def scan(
     batch: Batch,
     pause: float = 0,
-    limit: float = 60,
+    max_seconds: float = 60,
     trace: Path | None = None,
     model: options.Model = None,
     passwords: options.Passwords = None,
@@ -82,7 +82,7 @@ def scan(
     # Workers and nodes find the class under the module's own name.
     from tests.bulk.toy import Toy
 
-    job = Toy(pause, limit, trace, tuple(passwords or ()), model=model)
+    job = Toy(pause, max_seconds, trace, tuple(passwords or ()), model=model)
     batch.run(job, lambda: lambda report: print(report.label))  # noqa: T201
 
 

@@ -1,8 +1,9 @@
-"""Writes reports, given as lines of JSON, into one file."""
+"""Writes reports, given as lines of JSON, into one file, and reads them back."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any, BinaryIO
 
 _ROWS_IN_GROUP = 2000
@@ -31,6 +32,21 @@ def write_parquet(lines: Iterable[str], file: BinaryIO) -> None:
             writer.write_batch(pa.RecordBatch.from_pylist(group, schema))
 
 
+def _read_jsonl(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8") as file:
+        yield from (line.rstrip("\n") for line in file)
+
+
+def _read_parquet(path: Path) -> Iterator[str]:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path) as file:
+        # Workers may yet be forked, which is not safe beside threads.
+        for group in file.iter_batches(_ROWS_IN_GROUP, use_threads=False):
+            for row in group.to_pylist():
+                yield json.dumps(row | {"details": json.loads(row["details"])})
+
+
 def _row(line: str) -> dict[str, Any]:
     row: dict[str, Any] = json.loads(line)
     row["details"] = json.dumps(row["details"])
@@ -47,3 +63,4 @@ def _valid(text: str) -> str:
 
 
 WRITERS = {"jsonl": write_jsonl, "parquet": write_parquet}
+READERS = {"jsonl": _read_jsonl, "parquet": _read_parquet}

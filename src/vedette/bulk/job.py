@@ -60,7 +60,7 @@ class Job(ABC, Generic[D]):
     """The work on one input. Subclass it as a frozen dataclass whose fields are the options.
 
     It is pickled for workers, so make the scanner in a `cached_property`. A resumed run must have
-    the same fields, by their `repr`, except those with `compare=False`.
+    the same fields, by their `repr`, except those with `compare=False` and `max_seconds`.
     """
 
     detector: ClassVar[str]
@@ -87,7 +87,7 @@ class Job(ABC, Generic[D]):
         return math.inf
 
     def split(self, source: Source) -> Iterable[Source | Input]:
-        """A file's parts, if they are to be shared among workers. It runs outside them."""
+        """A file's parts, to be shared among workers, or `source` alone. It runs outside them."""
         return (source,)
 
     def belongs_to_folder(self, file_name: str) -> bool:

@@ -1,115 +1,180 @@
 """A folder of results in which, however often its run is killed, each input stands once.
 
-A report and the mark that its input is done enter a database in one transaction. From there,
-waiting reports move to the next numbered file, which appears whole or not at all. They leave the
-database only afterwards, so a kill in between makes the next run write the same file again.
+A report and the mark that its input is done enter a database in one transaction, in which the
+earlier reports on that input's place are withdrawn. `shelf` takes them from there to the files.
 """
 
 import json
 import os
+import pickle
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from vedette.bulk.formats import WRITERS
-from vedette.bulk.listing import File
+from vedette.bulk import shelf
+from vedette.bulk.keys import UNSEEN, parts_from, split_key
+from vedette.bulk.listing import File, Places
 from vedette.bulk.parts import Done
+from vedette.bulk.records import Record
 from vedette.bulk.tally import Tally
 from vedette.core.errors import VedetteError
 from vedette.core.report import Level, Status
 
 FORMAT_VERSION = 1
-DATABASE, _PARTIAL = "_progress.db", "_partial"
-"""Readers of Parquet folders pass over names that start so."""
-
-_PRIVATE = 0o600
-"""Reports hold payloads and passages in full, and a folder that the user made may be open."""
+DATABASE = "_progress.db"
 
 _LEAST_SECONDS, _MOST_SECONDS = 1, 60
 """Between files of results: soon at first, and seldom in a long run."""
 
 # With an exclusive lock the log needs no shared memory, and a second run is kept out.
-_SET_UP = """
+# In `done`, a `failure` marks what is to be tried again, and differs where its reports do.
+# Those are numbered from `first`, and `kinds` has a line on how the tally counts each.
+_SET_UP = f"""
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS run (version, settings, tally, files);
-CREATE TABLE IF NOT EXISTS done (key PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS waiting (line);
+CREATE TABLE IF NOT EXISTS run (version, settings, tally, reports);
+CREATE TABLE IF NOT EXISTS done (place PRIMARY KEY, state, failure, first, kinds) WITHOUT ROWID;
+{shelf.TABLES}
 COMMIT;
 """
+_IN_A_PART = "in a part"
+_WAS_UNSEEN = f"CAST(state AS TEXT) LIKE '{UNSEEN}%'"
+_WITHIN = "place >= ? AND place < ?"
 
 
 class Journal:
     """Made by `open_journal`."""
 
     def __init__(self, base: sqlite3.Connection, folder: Path, form: str, tally: Tally) -> None:
-        self._base, self._folder, self._form, self._tally = base, folder, form, tally
+        self._base, self._folder, self._tally = base, folder, tally
+        self._shelf = shelf.Shelf(base, folder, form)
         for word, status, level, count in json.loads(self._one("SELECT tally FROM run")):
             tally.counts[word, Status(status), Level(level)] = count
+        self._stored: int = self._one("SELECT reports FROM run")
+        self._entered: list[Record] = []
+        self._resumed = self._any("TRUE")
         self._began = self._published = time.monotonic()
 
     def is_done(self, key: bytes) -> bool:
-        """Whether this input, or all of this file, has been reported."""
-        found = self._base.execute("SELECT 1 FROM done WHERE key = ?", (key,))
-        return found.fetchone() is not None
+        """Whether this input has a report that another attempt would not improve."""
+        return self._any("place = ? AND state = ? AND failure IS NULL", *split_key(key))
 
     def remaining(self, files: Iterable[File]) -> Iterator[File]:
         """The files that are not done, and not among the results themselves."""
-        names = (DATABASE, _PARTIAL, "part-")
+        names = (DATABASE, shelf.PART, shelf.PARTIAL, shelf.REPLACED)
         own = tuple(os.fsencode(self._folder.resolve() / name) for name in names)
-        resumed = self._one("SELECT EXISTS (SELECT 1 FROM done)")
+        files = (file for file in files if not file.key.startswith(own))
+        if not self._resumed:
+            return files
+        return self._not_done(self._into_folders(files) if self._any(_WAS_UNSEEN) else files)
+
+    def _not_done(self, files: Iterable[File]) -> Iterator[File]:
+        """Those that failed come last, so that they hold up no run that is often stopped."""
+        self._base.execute("CREATE TEMP TABLE later (file)")
         for file in files:
-            if not file.key.startswith(own) and not (resumed and self.is_done(file.key)):
+            place, state = split_key(file.key)
+            if (earlier := self._mark(place)) is None:
                 yield file
+            elif _is_unseen(state) and not _is_unseen(earlier[0]):
+                continue  # A file that is gone keeps its reports.
+            elif state != earlier[0]:
+                yield file
+            elif earlier[1]:
+                self._base.execute("INSERT INTO later VALUES (?)", (pickle.dumps(file),))
+        self._base.commit()
+        with closing(self._base.execute("SELECT file FROM later ORDER BY rowid")) as rows:
+            yield from (pickle.loads(file) for (file,) in rows)
+
+    def _into_folders(self, files: Iterable[File]) -> Iterator[File]:
+        """Withdraw the report on each missing, empty or closed folder that now gives files."""
+        places, last = Places(), None
+        for file in files:
+            if (folder := file.name.rstrip("/").rpartition("/")[0]) != last:
+                last = folder
+                for place in map(os.fsencode, places.of_folders(folder)):
+                    if self._any(was_unseen := f"place = ? AND {_WAS_UNSEEN}", place):
+                        with self._base:
+                            self._withdraw(was_unseen, place)
+                            self._flush()
+            yield file
 
     def add(self, ready: Iterable[Done]) -> list[Done]:
         """Store and count what has not been reported before, and return that."""
-        mark = "INSERT OR IGNORE INTO done VALUES (?)"
-        with self._base as base:
-            new, last = [], b""
-            for done in ready:
-                if done.key != last and base.execute(mark, (done.key,)).rowcount:
-                    new.append(done)
-                last = done.key
-            if records := [record for done in new for record in done.records]:
-                base.executemany("INSERT INTO waiting VALUES (?)", [(r.line,) for r in records])
-                self._tally.add_all(records)
-                counts = [(*kind, count) for kind, count in self._tally.counts.items()]
-                base.execute("UPDATE run SET tally = ?", (json.dumps(counts),))
+        with self._base:
+            new = [done for done in ready if self._enter(done)]
+            self._flush()
         pause = min(max((self._published - self._began) / 2, _LEAST_SECONDS), _MOST_SECONDS)
         if time.monotonic() - self._published > pause:
             self.publish()
         return new
 
     def publish(self) -> None:
-        """Move the waiting reports into a file of their own."""
-        if not self._one("SELECT EXISTS (SELECT 1 FROM waiting)"):
-            return
-        # After a power cut too, a file must hold nothing that the database has forgotten.
-        self._base.execute("PRAGMA wal_checkpoint")
-        partial = self._folder / _PARTIAL
-        partial.touch(_PRIVATE)
-        query = "SELECT line FROM waiting ORDER BY rowid"
-        with partial.open("wb") as file, closing(self._base.execute(query)) as rows:
-            WRITERS[self._form]((line for (line,) in rows), file)
-            file.flush()
-            os.fsync(file.fileno())
-        number = self._one("SELECT files + 1 FROM run")
-        partial.replace(self._folder / f"part-{number:06}.{self._form}")
-        _sync(self._folder)
-        with self._base as base:
-            base.execute("DELETE FROM waiting")
-            base.execute("UPDATE run SET files = ?", (number,))
+        """Bring the folder's files up to date."""
+        self._shelf.publish()
         self._published = time.monotonic()
 
-    def _one(self, query: str) -> Any:
-        return self._base.execute(query).fetchall()[0][0]
+    def _enter(self, done: Done) -> bool:
+        """Mark an input as done, and say whether that is news."""
+        place, state = split_key(done.key)
+        failure, kinds = None, ""
+        for record in done.records:
+            kinds += " ".join((record.status, record.level, record.word)) + "\n"
+            if record.passing and not failure:
+                failure = sha256(ascii([r.line for r in done.records]).encode()).hexdigest()
+        if done.parts or (done.ends_file and self._resumed):
+            self._withdraw(_WITHIN, *parts_from(place, done.parts))
+            if self._any(f"{_WITHIN} AND failure IS NOT NULL", *parts_from(place, 0)):
+                failure = _IN_A_PART
+        insert = "INSERT OR IGNORE INTO done VALUES (?, ?, ?, ?, ?)"
+        row = (place, state, failure, self._stored + len(self._entered), kinds)
+        if not self._base.execute(insert, row).rowcount:
+            if self._mark(place) in ((state, None), (state, failure)):
+                return False
+            self._withdraw("place = ?", place)
+            self._base.execute(insert, row)
+        self._entered += done.records
+        return True
+
+    def _withdraw(self, condition: str, *values: bytes) -> None:
+        query = f"SELECT first, kinds FROM done WHERE {condition}"
+        for first, kinds in self._base.execute(query, values):
+            if first >= self._stored:
+                self._flush()
+            lines = kinds.splitlines()
+            self._shelf.withdraw(range(first, first + len(lines)))
+            for status, level, word in (line.split(" ", 2) for line in lines):
+                self._tally.remove(word, Status(status), Level(level))
+        self._base.execute(f"DELETE FROM done WHERE {condition}", values)
+
+    def _flush(self) -> None:
+        """Shelve and count the reports that were entered, which is quicker for many at once."""
+        records, self._entered = self._entered, []
+        self._shelf.add(self._stored, [record.line for record in records])
+        self._stored += len(records)
+        self._tally.add_all(records)
+        counts = json.dumps([(*kind, count) for kind, count in self._tally.counts.items()])
+        self._base.execute("UPDATE run SET tally = ?, reports = ?", (counts, self._stored))
+
+    def _mark(self, place: bytes) -> tuple[bytes, str | None] | None:
+        found = self._base.execute("SELECT state, failure FROM done WHERE place = ?", (place,))
+        return next(iter(found.fetchall()), None)
+
+    def _any(self, condition: str, *values: bytes) -> bool:
+        return bool(self._one(f"SELECT EXISTS (SELECT 1 FROM done WHERE {condition})", *values))
+
+    def _one(self, query: str, *values: bytes) -> Any:
+        return self._base.execute(query, values).fetchall()[0][0]
+
+
+def _is_unseen(state: bytes) -> bool:
+    return state.startswith(UNSEEN.encode())
 
 
 @contextmanager
@@ -127,6 +192,8 @@ def open_journal(
             try:
                 yield journal
             finally:
+                # Only what a listing that was cut short had put aside.
+                base.rollback()
                 journal.publish()
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
@@ -141,7 +208,7 @@ def _claim(folder: Path) -> None:
             return
         if any(folder.iterdir()):
             raise VedetteError(f"{folder} holds other files; give --out a new or empty folder.")
-        (folder / DATABASE).touch(_PRIVATE)
+        (folder / DATABASE).touch(shelf.PRIVATE)
     except OSError as error:
         raise VedetteError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
@@ -169,13 +236,3 @@ def _agree(base: sqlite3.Connection, folder: Path, settings: Mapping[str, str]) 
             f"{folder} holds a run with other settings: {'; '.join(told)}. "
             "Resume with that run's options, or give --out another folder."
         )
-
-
-def _sync(folder: Path) -> None:
-    # Windows opens no folders, and some file systems sync none.
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

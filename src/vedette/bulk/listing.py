@@ -3,12 +3,12 @@
 import os
 import pickle
 import stat
-import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import IO, BinaryIO, NamedTuple, Self
 
+from vedette.bulk.keys import UNSEEN, key_of, stream_key
 from vedette.core.errors import InputError
 from vedette.core.inputs import Input, walk
 
@@ -26,7 +26,7 @@ class File(NamedTuple):
     """A stored object that was fetched into memory, or why there is nothing to read."""
     size: int = 0
     key: bytes = b""
-    """Where it lies and, after a null, which state of it this is. Empty if nobody needs that."""
+    """See `keys`. Empty if nobody needs it."""
     members: tuple[str, ...] = ()
     """The objects that make up a stored folder."""
     opener: Callable[[], BinaryIO] | None = None
@@ -37,7 +37,7 @@ def list_files(
     paths: Iterable[str], belongs_to_folder: Callable[[str], bool], *, keyed: bool
 ) -> Iterator[File]:
     """Every file that the user's paths stand for, in order. Sizes come only with keys."""
-    real_folder = lru_cache(maxsize=64)(os.path.realpath)
+    places = Places()
     for path in paths:
         if path.startswith(STORED):
             from vedette.bulk.objects import Store
@@ -47,36 +47,47 @@ def list_files(
         for found in walk([path], belongs_to_folder):
             if isinstance(found, Input):
                 assert isinstance(found.content, InputError)
-                file = File(found.name, "", found.content)
+                yield refused(found.name, found.content, places.of(found.name))
+            elif not keyed:
+                yield File(found, found)
             else:
-                file = File(found, found)
-            yield _with_key(file, real_folder, belongs_to_folder) if keyed else file
+                size, state = _state(found, belongs_to_folder)
+                key = key_of(places.of(found), state) if state else stream_key()
+                yield File(found, found, None, size, key)
 
 
-def key_of(place: str, state: object) -> bytes:
-    """Keys sort as the files do, which keeps a table of them quick to add to."""
-    return os.fsencode(f"{place}\0{state}")
+def refused(name: str, problem: InputError, place: str) -> File:
+    """What stands for a path at which there is nothing to read."""
+    return File(name, "", problem, 0, key_of(place, UNSEEN + problem.code))
 
 
 def as_stream(file: File) -> File:
-    """A live source is a new input each time. Its address may hold a password, and is left out."""
-    return file._replace(key=key_of("live", time.time_ns()))
+    """A live source, whatever its path looks like."""
+    return file._replace(key=stream_key())
 
 
-def _with_key(
-    file: File, real_folder: Callable[[str], str], belongs: Callable[[str], bool]
-) -> File:
-    folder, name = os.path.split(file.name.rstrip("/"))
-    problem = file.content
-    size, state = (
-        (0, problem.code) if isinstance(problem, InputError) else _state(file.path, belongs)
-    )
-    key = key_of(f"{real_folder(folder)}{os.sep}{name}", state)
-    return File(file.name, file.path, problem, size, key)
+class Places:
+    """Gives each path one spelling. Links to folders are followed."""
+
+    def __init__(self) -> None:
+        self._real_folder = lru_cache(maxsize=64)(os.path.realpath)
+
+    def of(self, path: str) -> str:
+        """Where a file or folder lies."""
+        if path.startswith(STORED):
+            return path.rstrip("/")
+        folder, separator, name = path.rstrip(os.sep).rpartition(os.sep)
+        return f"{self._real_folder(folder + separator)}{os.sep}{name}"
+
+    def of_folders(self, folder: str) -> Iterator[str]:
+        """Where a folder lies, and each that its path leads through."""
+        while folder.strip("/"):
+            yield self.of(folder)
+            folder = folder.rpartition("/")[0]
 
 
-def _state(path: str, belongs: Callable[[str], bool]) -> tuple[int, object]:
-    """The size, and what changes when the content does."""
+def _state(path: str, belongs: Callable[[str], bool]) -> tuple[int, str]:
+    """The size, and what changes when the content does. A stream has no such thing."""
     try:
         found = None if path == "-" else os.stat(path)  # noqa: PTH116 - a Path costs more than this
         if found and stat.S_ISREG(found.st_mode):
@@ -87,9 +98,8 @@ def _state(path: str, belongs: Callable[[str], bool]) -> tuple[int, object]:
             size = sum(member.st_size for member in members)
             return size, f"{size} {sum(member.st_mtime_ns for member in members)}"
     except OSError as error:
-        return 0, error.errno
-    # A stream is new each time.
-    return 0, time.time_ns()
+        return 0, f"{UNSEEN}{error.errno}"
+    return 0, ""
 
 
 class Listing:

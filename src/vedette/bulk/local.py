@@ -21,7 +21,8 @@ def scan_here(
     """Every input of every file. With `fresh`, workers are not forked."""
     parts = Parts(recorder.job, files, is_done)
     rest = iter(parts)
-    first = [] if recorder.job.always_isolated else list(islice(rest, 2))
+    # What a resumed run has left may well be the one input that crashed before.
+    first = [] if recorder.job.always_isolated or is_done else list(islice(rest, 2))
     if len(first) == 1:
         yield parts.settle([recorder(first[0])])
         return

@@ -16,7 +16,8 @@ from typing import Any, BinaryIO, Self
 
 from pyarrow import fs
 
-from vedette.bulk.listing import STORED, File, key_of
+from vedette.bulk.keys import key_of
+from vedette.bulk.listing import STORED, File, refused
 from vedette.bulk.local import Results
 from vedette.core.errors import InputError, VedetteError
 from vedette.core.inputs import cannot_read
@@ -59,13 +60,13 @@ class Store:
         try:
             found = _system(self).get_file_info(path)
             if found.type == fs.FileType.NotFound:
-                yield _refused(url, cannot_read(FileNotFoundError()))
+                yield refused(url, cannot_read(FileNotFoundError()), STORED + path)
             elif found.is_file:
                 yield _object(found)
             else:
                 below = self._below(path, belongs_to_folder)
                 empty = InputError("input.empty", "The folder holds no files.")
-                yield next(below, _refused(url, empty))
+                yield next(below, refused(url, empty, STORED + path))
                 yield from below
         except (OSError, ValueError) as error:
             raise VedetteError(f"Cannot list {url}. {error}") from error
@@ -214,7 +215,3 @@ def _ahead(fetches: Iterable[Future[File]]) -> Iterator[File]:
 def _object(found: fs.FileInfo) -> File:
     url = STORED + found.path
     return File(url, url, None, found.size, key_of(url, f"{found.size} {found.mtime_ns}"))
-
-
-def _refused(url: str, problem: InputError) -> File:
-    return File(url, "", problem, 0, key_of(url, problem.code))

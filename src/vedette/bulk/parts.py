@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from vedette.bulk.job import Job, Source
+from vedette.bulk.keys import part_key, split_key
 from vedette.bulk.listing import File
 from vedette.bulk.records import Record, cause_of
 from vedette.core.errors import InputError
@@ -14,11 +15,12 @@ IsDone = Callable[[bytes], bool]
 
 
 class Done(NamedTuple):
-    """The records of one input or, without any, the end of a file."""
+    """The records of one input or, without any, the end of a file that had so many `parts`."""
 
     key: bytes
     records: list[Record]
     ends_file: bool
+    parts: int = 0
 
 
 class Parts:
@@ -26,33 +28,37 @@ class Parts:
 
     def __init__(self, job: Job[Any], files: Iterable[File], is_done: IsDone | None = None) -> None:
         self._job, self._files, self._is_done = job, files, is_done
-        self._open: deque[tuple[bytes, bool]] = deque()
+        self._open: deque[tuple[bytes, bool, int | None]] = deque()
+        """Each key, whether it ends a file and, where no result is due, the number of parts."""
 
     def __iter__(self) -> Iterator[Source]:
         for file in self._files:
-            whole = Source(file.name, file.path, file.content, file.opener)
-            for number, part in enumerate(_split(self._job, whole)):
-                key = file.key
-                if key and part is not whole:
-                    key = _part_key(file, number, part)
-                    if self._is_done and self._is_done(key):
-                        continue
-                self._open.append((key, False))
-                yield part
-            self._open.append((file.key, True))
+            whole, count = Source(file.name, file.path, file.content, file.opener), 0
+            for count, part in enumerate(_split(self._job, whole), start=1):
+                if part is whole:
+                    self._open.append((file.key, True, None))
+                    yield whole
+                    break
+                key = file.key and part_key(file.key, count - 1, _state(file, part))
+                if not (self._is_done and self._is_done(key)):
+                    self._open.append((key, False, None))
+                    yield part
+            else:
+                self._open.append((file.key, True, count))
 
     def settle(self, results: Iterable[list[Record]]) -> list[Done]:
         """Pair the next results with their inputs, and add the files that have ended."""
         done: list[Done] = []
         self._end_files(done)
         for records in results:
-            done.append(Done(self._open.popleft()[0], records, False))
+            key, ends_file, _ = self._open.popleft()
+            done.append(Done(key, records, ends_file))
             self._end_files(done)
         return done
 
     def _end_files(self, done: list[Done]) -> None:
-        while self._open and self._open[0][1]:
-            done.append(Done(self._open.popleft()[0], [], True))
+        while self._open and (count := self._open[0][2]) is not None:
+            done.append(Done(self._open.popleft()[0], [], True, count))
 
 
 def _split(job: Job[Any], file: Source) -> Iterator[Source]:
@@ -66,12 +72,11 @@ def _split(job: Job[Any], file: Source) -> Iterator[Source]:
         yield Source(file.name, "", cause_of(error))
 
 
-def _part_key(file: File, number: int, part: Source) -> bytes:
+def _state(file: File, part: Source) -> bytes:
     """By name and content, so that a mailbox which has grown gives only its new messages."""
     if part.content is None:
-        return file.key + b"\0%d" % number
+        return split_key(file.key)[1]
     content = part.content if isinstance(part.content, bytes) else part.content.code.encode()
     digest = sha256(ascii(part.name.removeprefix(file.name)).encode())
     digest.update(content)
-    place = file.key[: file.key.rindex(0)]
-    return place + b"\0\0%010d" % number + digest.digest()[:12]
+    return digest.hexdigest()[:24].encode()

@@ -8,6 +8,15 @@ from vedette.core.errors import InputError
 from vedette.core.inputs import cannot_read
 from vedette.core.report import Level, Reason, Report, Status
 
+_PASSING = {
+    "input.cannot_open",
+    "input.crashed",
+    "input.not_found",
+    "input.too_slow",
+    "video.stopped",
+}
+"""Causes that may lie in the machine and not in the input."""
+
 
 class Record(NamedTuple):
     """One report, as a line of JSON or as an object or both."""
@@ -18,6 +27,8 @@ class Record(NamedTuple):
     line: str
     report: Report[Any] | None
     extras: tuple[Any, ...]
+    passing: bool = False
+    """Whether another attempt may read more of the input."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,7 @@ class Recorder:
             report.to_json() if self.lines else "",
             report if self.objects else None,
             both.extras if both and self.objects else (),
+            report.status is not Status.OK and any(r.code in _PASSING for r in report.reasons),
         )
 
 

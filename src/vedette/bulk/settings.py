@@ -10,6 +10,9 @@ from typing import Any
 from vedette.bulk.job import Job
 from vedette.core.bundle import MANIFEST, open_bundle, shipped_folder
 
+_TIME_LIMIT = "max_seconds"
+"""It shapes only the reports of inputs that met it, and a resumed run tries those again."""
+
 
 def settings_of(job: Job[Any]) -> dict[str, str]:
     """The detector, the model by its content, and each option."""
@@ -21,7 +24,7 @@ def settings_of(job: Job[Any]) -> dict[str, str]:
 
 
 def _options(options: Any) -> Iterator[tuple[str, str]]:
-    for field in (field for field in fields(options) if field.compare):
+    for field in (f for f in fields(options) if f.compare and f.name != _TIME_LIMIT):
         name, value = field.name.replace("_", "-"), getattr(options, field.name)
         if is_dataclass(value):
             yield from _options(value)

@@ -35,6 +35,10 @@ class Tally:
         """Count many."""
         self.counts.update(record[:3] for record in records)
 
+    def remove(self, word: str, status: Status, level: Level) -> None:
+        """Stop counting one report."""
+        self.counts -= Counter([(word, status, level)])
+
     def worst_first(self) -> list[tuple[str, int]]:
         """Each word that occurred, with its count. Those without a rank come last."""
         words: Counter[str] = Counter()
