@@ -91,6 +91,8 @@ def test_update_to_another_bundle_fetches_only_what_changed(built, browser, tmp_
         app.page.reload()
         app.page.wait_for_selector("#update")
         assert app.paste(link)[0].headline == "SAFE", "the old version, whole, until the user taps"
+        # As when the user taps while the models for pictures are still loading.
+        app.page.workers[0].evaluate("() => void setInterval(() => fetch('manifest.json'), 10)")
         with app.page.expect_navigation():
             app.page.click("#update")
         assert app.paste(link)[0].headline == "UNVERIFIED"

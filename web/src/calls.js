@@ -22,13 +22,14 @@ export class Remote {
   #worker;
   #waiting = new Map();
   #count = 0;
+  #retired = false;
 
   constructor(script) {
     this.#script = script;
   }
 
   start() {
-    if (this.#worker) return;
+    if (this.#worker || this.#retired) return;
     this.#worker = new Worker(this.#script, { type: "module" });
     this.#worker.onerror = () => this.#fail(`${this.#script} stopped.`);
     this.#worker.onmessage = ({ data: { id, step, result, error } }) => {
@@ -45,9 +46,15 @@ export class Remote {
     this.start();
     const id = ++this.#count;
     return new Promise((resolve, reject) => {
-      this.#worker.postMessage({ id, method, argument }, pictureIn(argument));
+      this.#worker?.postMessage({ id, method, argument }, pictureIn(argument));
       this.#waiting.set(id, { resolve, reject, onProgress });
     });
+  }
+
+  /** Stops for good, before the page is replaced. No call is answered any more. */
+  retire() {
+    this.#retired = true;
+    this.#worker?.terminate();
   }
 
   #fail(message) {

@@ -6,7 +6,14 @@ import { install, offerHomeScreen, takeShared } from "./offline.js";
 import { PictureError, openPicture } from "./picture.js";
 import { forgetPicture, keepPicture } from "./preview.js";
 import { clearResult, showNotice, showResult, showWork } from "./result.js";
-import { judgePicture, judgeTyped, prepareForPictures, startJudge, watch } from "./scanning.js";
+import {
+  judgePicture,
+  judgeTyped,
+  prepareForPictures,
+  retireWorkers,
+  startJudge,
+  watch,
+} from "./scanning.js";
 
 const CAMERA_TROUBLE = {
   NotAllowedError: "The camera is blocked. Allow it in this site's settings, then try again.",
@@ -187,6 +194,15 @@ function showSetup(title, text) {
   byId("download").hidden = true;
 }
 
+/** Chromium puts off the switch if the old version is asked for a file meanwhile, so all stops. */
+function update(restart) {
+  begin();
+  retireWorkers();
+  byId("update").hidden = true;
+  showSetup("Updating", "Vedette will start again in a moment.");
+  restart();
+}
+
 async function launch() {
   byId("explain").onclick = () => openSheet("about");
   byId("about").onclose = resume;
@@ -206,7 +222,7 @@ async function launch() {
         byId("download-text").textContent = `${have} of ${all} MB`;
       },
       onUpdate(restart) {
-        Object.assign(byId("update"), { hidden: false, onclick: restart });
+        Object.assign(byId("update"), { hidden: false, onclick: () => update(restart) });
       },
     });
   } catch {

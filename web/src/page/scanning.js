@@ -26,6 +26,10 @@ export function prepareForPictures() {
   codes.start();
 }
 
+export function retireWorkers() {
+  for (const worker of [judge, codes, words]) worker.retire();
+}
+
 export function judgeTyped(typed) {
   return judge.call("judge", { typed });
 }
