@@ -5,10 +5,10 @@ import time
 import warnings
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import optuna
-from optuna.exceptions import ExperimentalWarning, StorageInternalError
+from optuna.exceptions import DuplicatedStudyError, ExperimentalWarning, StorageInternalError
 from optuna.storages import RDBStorage
 from optuna.trial import FrozenTrial, Trial
 from sqlalchemy import URL, event, make_url
@@ -65,12 +65,15 @@ def _may_be_data(parts: tuple[str, ...]) -> bool:
     return not hidden and not any(fnmatch(parts[-1], pattern) for pattern in _NOT_DATA)
 
 
-def open_study(url: str, name: str) -> optuna.Study:
-    """Load the study, or create it. Messages leave out the URL, which may hold a password."""
+def open_study(url: str, name: str, first: dict[str, Any]) -> optuna.Study:
+    """Load the study, or create it with the settings `first` in its queue.
+
+    Messages leave out the URL, which may hold a password.
+    """
     attempt = 1
     while True:
         try:
-            return _open(url, name)
+            return _open(url, name, first)
         except ArgumentError as error:
             raise VedetteError(
                 "--storage takes a database URL, such as sqlite:///study.db or "
@@ -100,7 +103,7 @@ def fail_killed_trials(study: optuna.Study) -> None:
         optuna.storages.fail_stale_trials(study)
 
 
-def _open(url: str, name: str) -> optuna.Study:
+def _open(url: str, name: str, first: dict[str, Any]) -> optuna.Study:
     sqlite = make_url(url).get_backend_name() == "sqlite"
     patient = {"connect_args": {"timeout": _BUSY_SECONDS, "isolation_level": None}}
     with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
@@ -114,9 +117,13 @@ def _open(url: str, name: str) -> optuna.Study:
     if sqlite:
         # It ignores Optuna's row locks, so two workers could otherwise take one queued trial.
         event.listen(storage.engine, "begin", lambda link: link.exec_driver_sql("BEGIN IMMEDIATE"))
-    return optuna.create_study(
-        storage=storage, study_name=name, direction="maximize", load_if_exists=True
-    )
+    try:
+        study = optuna.create_study(storage=storage, study_name=name, direction="maximize")
+    except DuplicatedStudyError:
+        return optuna.load_study(storage=storage, study_name=name)
+    # Of commands that start together only one creates the study, so this is queued once.
+    study.enqueue_trial(first)
+    return study
 
 
 def _retry_once(study: optuna.Study, killed: FrozenTrial) -> None:

@@ -53,12 +53,10 @@ def tune(
     url = url or storage.sqlite_url(plan.out / STUDY_FILE)
     choices = (__version__, plan.module, plan.space, plan.settings({}), plan.rows, plan.seed)
     name = f"{plan.sampler}-{storage.digest(plan.data, choices)}"
-    study = storage.open_study(url, name)
-    if not study.get_trials(deepcopy=False):
-        study.enqueue_trial(plan.defaults, skip_if_exists=True)
-        if storage.other_studies(url):
-            tell("The stored studies are kept, but had other data, options or another release")
+    study = storage.open_study(url, name, plan.defaults)
     done = len(counted(study))
+    if not done and storage.other_studies(url):
+        tell("The stored studies are kept, but had other data, options or another release")
     tell(f"Resuming study {name}, which has {done} trials" if done else f"Starting study {name}")
     if ray and done < plan.trials:
         from vedette.training.tuning.remote import work_on_ray

@@ -57,7 +57,7 @@ def failure(trial: FrozenTrial) -> str:
 
 def work(plan: Plan, url: str, name: str, tell: Tell, remote: Fit[Any] | None = None) -> None:
     """Return when the study has `plan.trials` counted trials, whoever ran them."""
-    study = storage.open_study(url, name)
+    study = storage.open_study(url, name, plan.defaults)
     study.pruner = MedianPruner(_TRIALS_BEFORE_PRUNING) if plan.prune else NopPruner()
     if plan.sampler in _OURS:
         study.sampler = (_OURS | dict(plan.search.samplers))[plan.sampler](seed=plan.seed)
