@@ -86,6 +86,13 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"numpy", "PIL", "onnxruntime", "cv2", "torch"}
 
 
+def test_garbage_is_collected_again_once_a_command_runs():
+    program = "import atexit, gc; atexit.register(lambda: print(gc.isenabled()))\n"
+    program += "from vedette.cli.main import main; main()"
+    command = [sys.executable, "-c", program, "qr", "allow", "list"]
+    assert subprocess.run(command, capture_output=True, check=True).stdout.endswith(b"True\n")
+
+
 def test_a_closed_pipe_is_not_taken_for_a_result(tmp_path):
     (tmp_path / "a.txt").write_text(f"{BAD}\n" * 3000)
     command = [sys.executable, "-m", "vedette", "qr", "check", "--from", tmp_path / "a.txt"]

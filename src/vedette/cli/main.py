@@ -50,13 +50,19 @@ def _vedette(
     Exit code: 3 if anything needs attention, else 1 if anything was not fully read, else 0.
     Wrong usage is 2.
     """
+    if not gc.isenabled():
+        # No later search walks what has loaded, so forked workers need not copy it either.
+        gc.freeze()
+        gc.enable()
 
 
 def main() -> None:
     """Run the command line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Python's last search for garbage would take a fifth of a short run, and free nothing of use.
+    # Searches for garbage take much of a short run. They free nothing of use before the command
+    # starts, which is when `_vedette` runs, or after it ends.
+    gc.disable()
     atexit.register(gc.freeze)
     named = [name for name in sys.argv[1:2] if name in _DETECTORS]
     try:

@@ -11,7 +11,6 @@ from vedette.core.limits import Limits
 from vedette.core.report import Reason
 from vedette.qr.carriers.parts import Gap, Picture, Place, spell_out
 from vedette.qr.carriers.unpack import unpack
-from vedette.qr.judging.context.words import excerpt
 from vedette.qr.judging.sighting import MAX_TEXT_CHARACTERS, Sighting, lying_on_another
 from vedette.qr.reading import found
 from vedette.qr.reading.codes import find_codes
@@ -66,8 +65,7 @@ class _Search:
         for index, text in zip(new, self._texts(picture, [placed[i] for i in new]), strict=True):
             code, in_pixels = placed[index], in_picture.codes[index].corners
             around = _surroundings(picture.image, in_pixels) if self.read_text else b""
-            words = excerpt(text, MAX_TEXT_CHARACTERS)
-            sighting = Sighting(code.payload, words, around, on_another[index])
+            sighting = Sighting(code.payload, _excerpt(text), around, on_another[index])
             self.seen.setdefault((place, code.payload, code.part), []).append(code.corners)
             self.codes.append(code)
             self.contexts.append((picture.place, sighting))
@@ -133,6 +131,13 @@ def find_sightings(
         if on_picture and (in_picture.codes or in_picture.unread):
             on_picture(part, in_picture)
     return search.sightings(), search.reasons()
+
+
+def _excerpt(text: str) -> str:
+    # A file without a code needs none of the patterns for words and links.
+    from vedette.qr.judging.context.words import excerpt
+
+    return excerpt(text, MAX_TEXT_CHARACTERS)
 
 
 def _surroundings(image: Image, corners: Corners) -> bytes:

@@ -195,6 +195,15 @@ def test_parts_come_out_as_the_standard_library_reads_them(files):
     assert [leaf.content() for leaf in leaves] == expected
 
 
+def test_only_a_whole_line_with_the_boundary_ends_a_part():
+    raw = (
+        b'Content-Type: multipart/mixed; boundary="a.*"\n\n'
+        b"--a.* \r\n\none\n--a.*b\n--a.*--b\n --a.*\n--abc\n--a.*\n\ntwo\n--a.*--"
+    )
+    leaves = mime.leaves(mime.parse_entity(raw), Scope(Budget(DEFAULT_LIMITS)))
+    assert [leaf.body for leaf in leaves] == [b"one\n--a.*b\n--a.*--b\n --a.*\n--abc", b"two"]
+
+
 def test_a_mailbox_is_told_from_a_mail_and_from_prose():
     assert is_mbox(SEPARATOR + MAIL)
     assert not is_mbox(MAIL)

@@ -1,5 +1,6 @@
 """The arguments of each `vedette qr` command."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,8 @@ from vedette.cli.qr.training import add_training
 from vedette.core.limits import Limits
 
 app = typer.Typer(no_args_is_help=True, help="Find QR codes and say whether they are phishing.")
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 Ecs = Annotated[bool, Option("--ecs", help="Write events in the Elastic Common Schema.")]
 Stix = Annotated[bool, Option("--stix", help="Write the flagged codes as a STIX 2.1 bundle.")]
@@ -101,6 +104,8 @@ def check(
     """Judge a link or other payload, by default without opening it."""
     if not payloads and source is None:
         raise typer.BadParameter("Give a payload, or --from FILE.")
+    # Judging makes many small objects and no cycles, so frequent searches for garbage are wasted.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from itertools import chain
 
     from vedette.cli.batch.ending import finish

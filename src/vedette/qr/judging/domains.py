@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,9 +80,9 @@ def _suffixes_for(host: str) -> _Suffixes:
 @cache
 def _parsed(ending: str) -> _Suffixes:
     registries, companies = _rules().get(ending, ([], []))
-    return _Suffixes(
-        PublicSuffixList(registries + companies), PublicSuffixList(registries, accept_unknown=False)
-    )
+    international = not all(map(str.isascii, registries + companies))
+    parse = partial(PublicSuffixList, accept_encoded_idn=international)
+    return _Suffixes(parse(registries + companies), parse(registries, accept_unknown=False))
 
 
 @cache

@@ -17,6 +17,7 @@ from vedette.qr.carriers.parts import Gap
 from vedette.qr.carriers.scope import PART_BYTES, Scope
 
 _HEADER_LINES = re.compile(rb"(?>(?:[!-9;-~]++[ \t]*+:|[ \t])[^\n]*+(?:\n|\Z))*+")
+_AFTER_BOUNDARY = re.compile(rb"(--)?[ \t\r]*+(?=\n|\Z)")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _WANTED_HEADER = re.compile(
     rb"^(subject|content-(?:type|transfer-encoding|disposition|id|location))[ \t]*:"
@@ -93,12 +94,11 @@ def leaves(entity: Entity, scope: Scope, *, known_whole: bool = False) -> Iterat
         return
     scope = scope.deeper()
     scope.budget.spend(len(entity.body))
-    boundary = re.escape(entity.headers.get_boundary("").encode())
     body, start = b"\n" + entity.body, None
-    for delimiter in re.finditer(rb"\n--%s(--)?[ \t\r]*(?=\n|\Z)" % boundary, body):
+    for at, delimiter in _delimiters(body, entity.headers.get_boundary("")):
         scope.budget.spend(PART_BYTES)
         if start is not None:
-            part = parse_entity(body[start : delimiter.start()].removesuffix(b"\r"))
+            part = parse_entity(body[start:at].removesuffix(b"\r"))
             yield from leaves(part, scope, known_whole=True)
         start = delimiter.end() + 1
         if delimiter[1]:
@@ -113,6 +113,15 @@ def leaves(entity: Entity, scope: Scope, *, known_whole: bool = False) -> Iterat
         "The mail ends before its last part does; get a new copy.",
         unless_code_found=True,
     )
+
+
+def _delimiters(body: bytes, boundary: str) -> Iterator[tuple[int, re.Match[bytes]]]:
+    """Where each line between parts starts, and its end. A pattern for each mail costs more."""
+    opening, position = b"\n--" + boundary.encode(), 0
+    while (at := body.find(opening, position)) >= 0:
+        position = at + len(opening)
+        if end := _AFTER_BOUNDARY.match(body, position):
+            yield at, end
 
 
 def _decode_words(value: str) -> str:

@@ -23,9 +23,11 @@ def match_runs(pixels: NDArray[np.uint8], dark: NDArray[np.bool_]) -> NDArray[np
     if not len(places):
         return _NO_MATCHES
     down, below = _runs_through(dark, places, stride)
-    places = np.unique((places + below // 2 * stride)[_in_proportion(down)].clip(0, dark.size - 1))
+    places = np.sort((places + below // 2 * stride)[_in_proportion(down)].clip(0, dark.size - 1))
     if not len(places):
         return _NO_MATCHES
+    # `np.unique` would load `numpy.ma`, which takes longer than scanning a mail.
+    places = places[np.append(True, places[1:] != places[:-1])]
     around, beyond = _runs_through(dark, places, DIRECTIONS @ [[1], [stride]])
     y, x = np.divmod(places, stride)
     modules = (around[1:4].sum(axis=0) + around[2]) / 8
