@@ -42,8 +42,11 @@ def send(mails: list[Mail]) -> None:
 def deliver(mails: list[Mail], spare: int, folder: Path) -> list[bytes]:
     inbox, program = folder / "mail" / "inbox" / "new", folder / "bin" / "vedette"
 
+    def arrived(count: int) -> bool:
+        return len(list(inbox.glob("*"))) >= count
+
     def arrive(count: int) -> None:
-        wait_for(lambda: len(list(inbox.glob("*"))) >= count, 120 + 2 * count)
+        wait_for(lambda: arrived(count), 120 + 2 * count)
 
     with postfix(folder):
         with server(folder):
@@ -59,8 +62,8 @@ def deliver(mails: list[Mail], spare: int, folder: Path) -> list[bytes]:
         if not wait_for(lambda: log.read_text().count("status=deferred") >= spare, 120):
             raise SystemExit("Postfix did not keep the mails that a broken filter refused.")
         program.chmod(0o755)
-        run("postqueue", "-f")
-        arrive(len(mails))
+        # A mail is logged as deferred before it lies in that queue, so one flush can miss it.
+        wait_for(lambda: run("postqueue", "-f") or arrived(len(mails)), 120 + 2 * spare)
     return [path.read_bytes() for path in inbox.iterdir()]
 
 
@@ -91,7 +94,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.inside:
         sys.exit(0 if compare(arguments.mails, arguments.inside) else 1)
-    with tempfile.TemporaryDirectory() as folder:
+    # Postfix's last processes may still write after it has stopped.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         again = [sys.executable, "-m", __package__, *sys.argv[1:], "--inside", folder]
         if failed := subprocess.call([*UNSHARE, *again]):
             for log in Path(folder).glob("*.log"):

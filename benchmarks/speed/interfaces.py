@@ -21,6 +21,8 @@ Run = Callable[[Sequence[Path]], Cost]
 
 _PYTHON = [sys.executable, "-m"]
 _LINKS_PER_REQUEST = 1000
+_IDLE = httpx.Limits(keepalive_expiry=2)
+"""Well before uvicorn closes an idle connection, which it may do as a request leaves."""
 
 
 def total(costs: Sequence[Cost]) -> Cost:
@@ -105,7 +107,7 @@ def http(feature: Feature, side: str, models: Path) -> Iterator[Run]:
     """One client on loopback, which waits for each answer. The CPU time is the server's."""
     with (
         _server(feature, side, models) as (address, pid),
-        httpx.Client(base_url=address, timeout=600, trust_env=False) as client,
+        httpx.Client(base_url=address, timeout=600, trust_env=False, limits=_IDLE) as client,
     ):
         front = psutil.Process(pid)
         pids = [pid, *(child.pid for child in front.children(recursive=True))]

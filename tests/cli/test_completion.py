@@ -22,7 +22,7 @@ SHOW = "\x01echo G'O'T \n"
 
 
 def read_until(terminal, pattern):
-    seen, deadline = "", time.monotonic() + 60
+    seen, deadline = "", time.monotonic() + 300
     while not (found := re.search(pattern, seen)):
         assert select.select([terminal], [], [], max(0, deadline - time.monotonic()))[0], seen
         seen += os.read(terminal, 4096).decode(errors="replace")

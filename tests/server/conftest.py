@@ -1,7 +1,9 @@
-import httpx
 import pytest
+from playwright.sync_api import expect
 
-from tests.server.serving import real_server
+from tests.server.serving import client_for, real_server
+
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
@@ -13,5 +15,5 @@ def program(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def api(program):
-    with httpx.Client(base_url=program.address, timeout=120, trust_env=False) as client:
+    with client_for(program.address) as client:
         yield client

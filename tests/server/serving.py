@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx
+
 from tests.server.misbehaving import Misbehaving, wait_for
 from vedette.server.running import open_server
 from vedette.server.settings import Settings
@@ -56,6 +58,12 @@ def real_server(folder, *arguments):
             yield Program(re.search(r"http://\S+", log.read_text())[0], process, log)
         finally:
             process.terminate()
+
+
+def client_for(address):
+    """It keeps no connection: the server closes idle ones, and may do so as a request leaves."""
+    limits = httpx.Limits(max_keepalive_connections=0)
+    return httpx.Client(base_url=address, timeout=120, trust_env=False, limits=limits)
 
 
 def connect(address):

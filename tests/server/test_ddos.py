@@ -30,7 +30,7 @@ def test_page_shows_the_timeline_and_the_rules(program):
         expect(seen.page.get_by_role("heading", level=1)).to_contain_text("attack")
         seen.page.locator("#files").set_input_files([upload])
         card = seen.page.locator("article.card")
-        expect(card).to_contain_text(f"SYN flood on {VICTIM}", timeout=60_000)
+        expect(card).to_contain_text(f"SYN flood on {VICTIM}")
         expect(card.get_by_role("img", name="Packets a second")).to_be_visible()
         expect(card).to_contain_text("table inet vedette")
         assert accessibility_violations(seen.page) == []

@@ -35,13 +35,13 @@ def test_page_marks_the_passages_of_what_is_pasted_and_lists_a_class(program):
         page.get_by_label("paste an essay").fill(f"# <img src=x> 😀\n\n{MACHINE}")
         page.keyboard.press("Enter")
         card = page.locator("article.card").first
-        expect(card).to_contain_text("were flagged too", timeout=60_000)
+        expect(card).to_contain_text("were flagged too")
         expect(card.locator(".text .left-out").first).to_have_text("<img src=x> 😀")
         expect(card.locator(".text mark").first).to_be_visible()
         upload = {"name": "class.zip", "mimeType": "application/zip", "buffer": content}
         page.locator("#files").set_input_files([upload])
         expect(card.locator(".essay > details > summary")).to_have_text(
-            ["WORTH A CONVERSATIONbo.md", "NOT JUDGEDada.txt", "UNREADABLEcy.txt"], timeout=60_000
+            ["WORTH A CONVERSATIONbo.md", "NOT JUDGEDada.txt", "UNREADABLEcy.txt"]
         )
         assert accessibility_violations(page) == []
         assert seen.errors == []

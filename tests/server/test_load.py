@@ -6,14 +6,14 @@ import tempfile
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tests.server.misbehaving import wait_for
-from tests.server.serving import connect, misbehaving_server
+from tests.server.serving import client_for, connect, misbehaving_server
+from vedette.bulk import crew
 from vedette.core.limits import Limits
 from vedette.qr.reputation.feeds.table import SUFFIX
 from vedette.server import lanes, service
@@ -28,17 +28,19 @@ PART = '--x\r\nContent-Disposition: form-data; name="file"; filename="{}"\r\n\r\
 
 @contextmanager
 def client_of(**settings):
-    with (
-        misbehaving_server(**settings) as address,
-        httpx.Client(base_url=address, timeout=120, trust_env=False) as client,
-    ):
+    with misbehaving_server(**settings) as address, client_for(address) as client:
         yield client
 
 
 @pytest.fixture(scope="module")
 def client():
-    with client_of(workers=2, queue=1, scanning=Scanning(Limits(max_bytes=5_000_000))) as running:
-        yield running
+    """Its server waits longer than any test does, so that a slow machine meets no time limit."""
+    scanning = Scanning(Limits(max_bytes=5_000_000, max_seconds=600))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lanes, "_DISCARD_SECONDS", 600)
+        patch.setattr(lanes, "PATIENCE_SECONDS", 600)
+        with client_of(workers=2, queue=1, scanning=scanning) as running:
+            yield running
 
 
 def scan(client, name, content=b""):
@@ -83,8 +85,12 @@ def test_a_crash_costs_one_input_and_is_logged_without_it(client, name, caplog):
 
 
 def test_a_hang_is_ended_and_its_place_freed(monkeypatch):
+    def limit_only_the_hang(worker, task, seconds, run=crew._run):
+        return run(worker, task, seconds if task.name == "hang" else 600)
+
+    monkeypatch.setattr(crew, "_run", limit_only_the_hang)
     monkeypatch.setattr(service, "GRACE_SECONDS", 0)
-    with client_of(workers=1, queue=0, scanning=Scanning(Limits(max_seconds=1))) as client:
+    with client_of(workers=1, queue=0, scanning=Scanning(Limits(max_seconds=0.2))) as client:
         assert scan(client, "hang").json()["reasons"][0]["code"] == "input.too_slow"
         assert scan(client, "next").json()["status"] == "ok"
 
@@ -92,7 +98,9 @@ def test_a_hang_is_ended_and_its_place_freed(monkeypatch):
 def test_a_worker_that_died_while_idle_costs_no_input(client):
     worker = int(scan(client, "first").json()["details"]["sha256"])
     os.kill(worker, signal.SIGKILL)
-    os.waitid(os.P_PID, worker, os.WEXITED | os.WNOWAIT)
+    # The start of any other worker collects those that have died.
+    with suppress(ChildProcessError):
+        os.waitid(os.P_PID, worker, os.WEXITED | os.WNOWAIT)
     assert {scan(client, "next").json()["status"] for _ in range(4)} == {"ok"}
 
 
@@ -121,6 +129,7 @@ def test_overload_is_refused_while_health_and_links_are_answered(client, tmp_pat
         assert client.get("/healthz").status_code == 200
         assert client.post("/v1/qr/check", json={"payload": "x"}).status_code == 200
     assert scan(client, "later").status_code == 200
+    wait_for(lambda: has_metric(client, "requests_in_flight", 0))
 
 
 def test_a_client_that_leaves_gives_up_its_turn(client, tmp_path):
@@ -138,7 +147,7 @@ def test_a_stalled_upload_loses_its_place(client, monkeypatch):
     with connect(str(client.base_url)) as connection:
         connection.sendall((HEAD.format("Content-Length: 1000") + PART.format("a")).encode())
         assert connection.makefile("rb").read().startswith(b"HTTP/1.1 408")
-    assert has_metric(client, "requests_in_flight", 0)
+    wait_for(lambda: has_metric(client, "requests_in_flight", 0))
 
 
 def test_an_upload_of_unknown_length_is_bounded_too(client):

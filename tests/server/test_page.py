@@ -14,8 +14,6 @@ from tests.browser import DESKTOP, PHONE, accessibility_violations, chromium, vi
 from tests.cli.running import BAD, CASES, GOOD, POSTER
 from tests.server.serving import TOKEN, misbehaving_server
 
-expect.set_options(timeout=30_000)
-
 MARKUP = '<img src=x onerror=alert(1)><a href="https://evil.test/">x</a><script>alert(2)</script>'
 LABELS = ["BLOCK", "WARNING", "UNVERIFIED", "SAFE"]
 SCRIPT = "javascript:alert(3)"

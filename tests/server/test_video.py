@@ -1,10 +1,9 @@
 """The video detector's route and tab."""
 
-import httpx
 from playwright.sync_api import expect
 
 from tests.browser import DESKTOP, accessibility_violations, chromium, visit
-from tests.server.serving import real_server
+from tests.server.serving import client_for, real_server
 from tests.video.recordings import EXAMPLES
 from vedette.core.extras import install_command
 
@@ -22,8 +21,8 @@ def test_scan_takes_masks_and_gives_each_frames_score(api):
 def test_without_the_extra_the_server_starts_and_gives_the_install_command(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['av'] = None\n")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    with real_server(tmp_path) as program:
-        answer = httpx.post(f"{program.address}/v1/video/scan", files=YARD, timeout=120)
+    with real_server(tmp_path) as program, client_for(program.address) as api:
+        answer = api.post("/v1/video/scan", files=YARD)
     assert answer.status_code == 503
     assert install_command(["video"]) in answer.text
 
@@ -36,7 +35,7 @@ def test_page_shows_the_timeline_and_each_events_picture(program):
         expect(seen.page.get_by_role("heading", level=1)).to_contain_text("camera")
         seen.page.locator("#files").set_input_files(EXAMPLES / "yard.mp4")
         card = seen.page.locator("article.card")
-        expect(card).to_contain_text("Camera covered", timeout=60_000)
+        expect(card).to_contain_text("Camera covered")
         expect(card).to_contain_text("taken as normal and not examined")
         expect(card.get_by_role("img", name="How unusual")).to_be_visible()
         expect(card.locator("img").first).to_have_js_property("naturalWidth", 640)
