@@ -51,5 +51,5 @@ def lines_in(path):
 
 def wait_for(condition, process):
     while not condition():
-        assert process.poll() is None, process.communicate()
+        assert process.poll() is None or condition(), process.communicate()
         time.sleep(0.01)

@@ -117,35 +117,38 @@ def test_qr_on_ray_equals_qr_here(cluster, tmp_path):
 
 
 def test_trials_run_on_both_nodes_are_pruned_and_outlive_a_worker(cluster, tmp_path):
-    orders = {"meet": 2, "deepest": 8, "hang_at": 1}
-    (data := tmp_path / "orders.json").write_text(json.dumps(orders))
+    (data := tmp_path / "orders.json").write_text(json.dumps({"deepest": 8}))
     script = (
         "import sys, pathlib\n"
         "from vedette.training.tuning import plan, study\n"
         "data, out = map(pathlib.Path, sys.argv[1:3])\n"
-        "chosen = plan.Plan('tests.training.tuning_recipe', data, out, 'random', 24, {})\n"
+        "chosen = plan.Plan('tests.bulk.trials', data, out, 'random', 24, {})\n"
         "study.tune(chosen, print, ray=sys.argv[3])"
     )
     with cluster.start(sys.executable, "-c", script, data, tmp_path, ADDRESS, **PIPES) as process:
-        wait_for(lambda: len(lines_in(tmp_path / "calls")) >= 24, process)
-        # The first trial hangs, so all the others ran elsewhere.
-        os.kill(int(lines_in(tmp_path / "calls")[0]), signal.SIGKILL)
+        # The first trial hangs, so all the others run elsewhere.
+        wait_for(lambda: len(lines_in(tmp_path / "calls")) >= 23, process)
+        os.kill(int((tmp_path / "hung").readlink().name), signal.SIGKILL)
         done = ended(process)
     assert done.returncode == 0, done.stderr
     study = optuna.load_study(study_name=None, storage=f"sqlite:///{tmp_path}/study.db")
     assert {trial.state.name for trial in study.trials} == {"COMPLETE", "PRUNED", "FAIL"}
-    assert len(lines_in(tmp_path / "calls")) > len(study.trials) >= 24
+    assert len(lines_in(tmp_path / "calls")) >= len(study.trials) >= 24
     assert json.loads((tmp_path / "settings.json").read_text()) == study.best_params
 
 
 def test_results_equal_the_local_ones_when_a_node_is_killed_midway(cluster, uploaded, tmp_path):
-    files = {f"{number:03}": f"word{number}" for number in range(200)}
-    folder, trace = fill(tmp_path / "in", files | {"150": "crash"}), tmp_path / "trace"
-    options = ["--out", tmp_path / "out", "--trace", trace, "--pause", 0.03, "--ray", ADDRESS]
-    with cluster.start(*TOY, "in", "s3://bucket/in", *options, cwd=tmp_path, **PIPES) as process:
-        wait_for(lambda: len(set(lines_in(trace))) == 2, process)
-        cluster.order("kill")
-        assert len(lines_in(trace)) < 200
+    files = {f"{number:03}": f"word{number}" if number < 20 else "wait" for number in range(50)}
+    folder = fill(tmp_path / "in", files | {"005": "imports", "045": "crash"})
+    traced, out = ["--trace", tmp_path / "trace"], tmp_path / "out"
+    command = [*TOY, "in", "s3://bucket/in", *traced, "--out", out, "--ray", ADDRESS]
+    with cluster.start(*command, cwd=tmp_path, **PIPES) as process:
+        try:
+            # Each node is held in the midst of a task.
+            wait_for(lambda: len(set(lines_in(tmp_path / "waiting"))) == 2, process)
+            cluster.order("kill")
+        finally:
+            (tmp_path / "go").touch()
         done = ended(process)
-    local = printed_from(toy(folder, "--json").stdout.replace(f"{tmp_path}/", ""))
-    assert (done.returncode, stored(tmp_path / "out")) == (3, local + as_if_stored(uploaded))
+    local = printed_from(toy(folder, "--json", *traced).stdout.replace(f"{tmp_path}/", ""))
+    assert (done.returncode, stored(out)) == (3, local + as_if_stored(uploaded))

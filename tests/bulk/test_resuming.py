@@ -20,15 +20,18 @@ from vedette.core.errors import VedetteError
 @pytest.mark.parametrize("form", ["jsonl", "parquet"])
 def test_each_input_is_reported_once_however_often_the_run_is_killed(tmp_path, form):
     files = {f"m{number:03}": "one+two" for number in range(150)}
-    folder = fill(tmp_path / "in", {"b": "bad", "m070.rows": "x\n" * 150} | files)
-    out, trace, rng = tmp_path / "out", tmp_path / "trace", random.Random(form)
-    command = [folder, "--out", out, "--out-format", form, "--trace", trace, "--pause", 0.004]
-    for turn in range(3):
-        enough = len(lines_in(trace)) + rng.randint(50, 70)
-        with start(*command) as process:
-            wait_for(lambda enough=enough: len(lines_in(trace)) >= enough, process)
+    whole = {"b": "bad", "m070.rows": "x\n" * 150} | files
+    # Each run can get no further than the next of these, so it is always killed midway.
+    stops = {"m050": "hang", "m070.rows": "x\n" * 100 + "hang\n", "m120": "hang"}
+    folder, out, rng = fill(tmp_path / "in", whole | stops), tmp_path / "out", random.Random(form)
+    # The pause keeps a chunk, whose reports a stop holds back, to a dozen inputs.
+    command = [folder, "--out", out, "--out-format", form, "--pause", 0.004, "--workers", 2]
+    for turn, stop in enumerate(stops):
+        with start(*command, "--json") as process:
+            reported = [process.stdout.readline() for _ in range(rng.randint(50, 70))]
             process.kill()
-        fill(folder, {f"a{turn}": "x"})
+        assert all(reported)
+        fill(folder, {f"a{turn}": "x", stop: whole[stop]})
     done = toy(*command)
     assert "Resuming" in done.stderr
     assert "454 inputs: 1 ALERT, 453 CLEAR" in done.stderr

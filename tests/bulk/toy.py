@@ -1,7 +1,9 @@
 """A detector whose inputs say what is to happen. `python -m tests.bulk.toy` is its `scan`."""
 
+import math
 import os
 import signal
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +26,7 @@ class Toy(Job):
     detector = "ddos"
 
     pause: float = 0
-    max_seconds: float = 60
+    max_seconds: float = math.inf
     trace: Path | None = None
     passwords: tuple[str, ...] = ()
 
@@ -50,8 +52,13 @@ class Toy(Job):
             with source.open() as stream:
                 content = stream.read()
         if self.trace:
-            with self.trace.open("a") as trace:
-                trace.write(f"{os.environ.get('RAY_RAYLET_PID', os.getpid())}\n")
+            _note(self.trace)
+        if content == b"wait":
+            _note(self.trace.with_name("waiting"))
+            while not self.trace.with_name("go").exists():
+                time.sleep(0.01)
+        if content == b"imports":
+            content = b"heavy" if "ray" in sys.modules else b"light"
         if content == b"crash":
             os.kill(os.getpid(), signal.SIGKILL)
         if content == b"fatal":
@@ -66,6 +73,12 @@ class Toy(Job):
         return Report("toy", name, Status.UNREADABLE, Level.INCONCLUSIVE, "?", None, (cause,), {})
 
 
+def _note(path):
+    """Which node is at work, or else which process."""
+    with path.open("a") as file:
+        file.write(f"{os.environ.get('RAY_RAYLET_PID', os.getpid())}\n")
+
+
 app = typer.Typer()
 
 
@@ -74,7 +87,7 @@ app = typer.Typer()
 def scan(
     batch: Batch,
     pause: float = 0,
-    max_seconds: float = 60,
+    max_seconds: float = math.inf,
     trace: Path | None = None,
     model: options.Model = None,
     passwords: options.Passwords = None,
