@@ -8,6 +8,7 @@ of a lost node can then go to any other, while an actor would wait for a core of
 import logging
 import os
 import pickle
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -29,10 +30,12 @@ from vedette.bulk.records import Record, Recorder
 from vedette.bulk.settings import settings_of
 from vedette.core.errors import VedetteError
 
-_MOST_FILES, _MOST_BYTES = 500, 32 << 20
+_MOST_FILES, _MOST_BYTES = 1000, 32 << 20
 """In one task."""
 _TASKS_FOR_THE_REST = 3
 """For each core. Tasks shrink towards the end, so that all cores finish together."""
+_TASKS_IN_LINE = 3
+"""For each core, with the one that runs."""
 _LEAST_SHARE = 0.01
 """Of a core's files. A smaller task would cost more than it saves."""
 
@@ -44,26 +47,39 @@ def scan_on_ray(
     with joined(address) as cores:
         if not files:
             return
+        # Not at the top: `cluster` must first turn its usage statistics off.
+        import ray
+
+        used = min(workers or cores, cores)
+        for _ in range(min(used, len(files))):
+            ray.remote(_load).remote()
         from ray import data
 
         _configure(data.DataContext.get_current())
         job = _anchored(recorder.job)
         node = pickle.dumps(_Node(replace(recorder, job=job), _conditions(job), store))
-        shares = [_block(share) for share in _shares(files, min(workers or cores, cores))]
+        shares = [_block(share) for share in _shares(files, used)]
         results = data.from_blocks(shares).map_batches(
             _task,
             fn_args=(node,),
             batch_size=None,
             batch_format="pyarrow",
-            compute=data.TaskPoolStrategy(size=workers),
+            compute=data.TaskPoolStrategy(size=workers or _TASKS_IN_LINE * cores),
             num_cpus=1,
         )
         for block in results.iter_batches(batch_size=None, batch_format="pyarrow"):
             yield from (_accept(answer) for answer in _values(block))
 
 
+def _load() -> None:
+    """Start a node's process while this one imports Ray Data, which takes each about a second."""
+    import ray.data  # noqa: F401 - for the tasks that follow
+
+
 def _configure(context: Any) -> None:
     context.execution_options.preserve_order = True
+    # Tasks are handed out only ten times a second, so a core would idle unless the next is in line.
+    context.op_resource_reservation_enabled = False
     # One long video may take hours.
     context.execution_no_progress_timeout_s = -1
     context.enable_progress_bars = context.print_on_execution_start = False
@@ -132,6 +148,8 @@ class _Node:
             if value != self.conditions[name]:
                 raise VedetteError(f"A Ray node differs from this machine in its {name}.")
         leave_cores_to_workers()
+        # A fresh process would first run this one's main file again, and with it import Ray.
+        vars(sys.modules["__main__"]).pop("__file__", None)
         return Pool(self.recorder, workers=1, seconds=job.seconds, fresh=True)
 
     def scan(self, files: list[File]) -> tuple[list[Done], list[str]]:
