@@ -1,6 +1,6 @@
 """Whole `scan --out` commands over many files: one worker, two, Ray, memory, and a day's mail.
 
-    python -m benchmarks.bulk [rates] [memory] [sizing] [--files 20000] [--most 100000]
+    python -m benchmarks.bulk [rates] [memory] [sizing] [--files 20000] [--turns 3] [--most 100000]
 
 The files are synthetic and seeded, and are hard links to a few hundred distinct ones, so they are
 read from the page cache. It needs Linux, two idle cores and the `dev` extra.
@@ -15,9 +15,12 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -34,7 +37,6 @@ MAILS_A_DAY = 10_000_000
 class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
-    main_cpu_seconds: float
     main_bytes: int
     worker_bytes: int
     reports: int
@@ -42,40 +44,31 @@ class Run(NamedTuple):
     digest: str
 
 
-def run(inside: Network, command: Sequence[object], folder: Path, *options: object) -> Run:
+def run(
+    inside: Network, command: Sequence[object], folder: Path, *options: object, peaks: bool = False
+) -> Run:
+    """Watching for `peaks` takes CPU time, which a run on every core would lose."""
     out = folder.with_name("out")
     line = [sys.executable, "-m", "vedette", *command, folder, "--out", out, *options]
-    cpu, began = inside.cpu_seconds() + sum(os.times()[2:4]), time.monotonic()
-    peaks: dict[int, int] = {}
+    cpu, began = sum(os.times()[2:4]), time.monotonic()
+    highest: dict[int, int] = {}
     with inside.start(*line, stderr=subprocess.PIPE, text=True) as process:
-        while process.poll() is None:
-            _note_peaks(process.pid, peaks)
-            main_cpu = sum(psutil.Process(process.pid).cpu_times()[:2])
-            if "--ray" in options:
-                inside.cpu_seconds()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
-        seconds, told = time.monotonic() - began, process.stderr.read()
+        while peaks and process.poll() is None:
+            _note_peaks(process.pid, highest)
+            time.sleep(0.25)
+        told = process.communicate()[1]
+    seconds, cpu = time.monotonic() - began, sum(os.times()[2:4]) - cpu
     if process.returncode not in (0, 3):
         raise SystemExit(f"This failed: {line}\n{told}")
-    cpu = inside.cpu_seconds() + sum(os.times()[2:4]) - cpu
     digest, size = hashlib.sha256(), 0
     for part in sorted(out.glob("part-*")):
         digest.update(content := part.read_bytes())
         size += len(content)
     shutil.rmtree(out)
     reports = int(re.search(r"([\d,]+) inputs", told)[1].replace(",", ""))
-    main = peaks.pop(process.pid)
-    return Run(
-        seconds,
-        cpu,
-        main_cpu,
-        main,
-        max(peaks.values(), default=0),
-        reports,
-        size,
-        digest.hexdigest(),
-    )
+    main = highest.pop(process.pid, 0)
+    worker = max(highest.values(), default=0)
+    return Run(seconds, cpu, main, worker, reports, size, digest.hexdigest())
 
 
 def _note_peaks(pid: int, peaks: dict[int, int]) -> None:
@@ -113,37 +106,40 @@ def programs() -> list[bytes]:
     return [program(seed=seed) for seed in range(100)]
 
 
-def rates(inside: Network, scratch: Path, count: int, attachments: bool) -> None:
+def rates(inside: Network, scratch: Path, count: int, turns: int, attachments: bool) -> None:
     jobs = {
         "mail": (QR, mails(attachments=attachments, times=2)),
         "programs": (MALWARE, programs()),
     }
     folders = {name: folder_of(scratch / name, jobs[name][1], count) for name in jobs}
-    runs = {
-        name: [run(inside, command, folders[name], "--workers", n) for n in (1, 2)]
-        for name, (command, _) in jobs.items()
-    }
+    runs: dict[tuple[str, object], list[Run]] = defaultdict(list)
+
+    def take_turns(option: str, *values: object) -> None:
+        for _, name, value in product(range(turns), jobs, values):
+            runs[name, value].append(run(inside, jobs[name][0], folders[name], option, value))
+
+    take_turns("--workers", 1, 2)
     # Only now, so that the idle cluster takes nothing from the pool.
     inside.order("head")
     inside.order("node")
     run(inside, MALWARE, folder_of(scratch / "first", programs(), 20), "--ray", ADDRESS)
-    print(f"\n| {count:,} files | Run | Files a second | CPU ms a file | Ratio | By CPU time |")
-    print("|---|---|--:|--:|--:|--:|")
-    for name, (command, _) in jobs.items():
-        one, two, ray = *runs[name], run(inside, command, folders[name], "--ray", ADDRESS)
-        if not one.digest == two.digest == ray.digest or ray.reports != count:
+    take_turns("--ray", ADDRESS)
+    print(
+        f"\n| {count:,} files, a second | 1 worker | 2 workers | Ratio (goal 1.8) | Ray "
+        "| Share of 2 workers (goal 80%) |\n|---|--:|--:|--:|--:|--:|"
+    )
+    for name in jobs:
+        ways = [runs[name, value] for value in (1, 2, ADDRESS)]
+        outcomes = {(each.digest, each.reports) for way in ways for each in way}
+        if outcomes != {(ways[0][0].digest, count)}:
             raise SystemExit(f"The reports on {name} differ between the runs.")
-        # The seconds that each would take if it never waited: a lone worker has the main
-        # process's share done beside it.
-        least = {one: one.cpu_seconds - one.main_cpu_seconds}
-        least |= {both: both.cpu_seconds / 2 for both in (two, ray)}
-        rows = (("1 worker", one, one), ("2 workers", two, one), ("Ray", ray, two))
-        for title, this, base in rows:
-            print(
-                f"| {name} | {title} | {count / this.seconds:,.0f} "
-                f"| {1000 * this.cpu_seconds / count:.3f} | {base.seconds / this.seconds:.2f} "
-                f"| {least[base] / least[this]:.2f} |"
-            )
+        one, two, ray = (median(count / each.seconds for each in way) for way in ways)
+        print(
+            f"| {name} | {one:,.0f} | {two:,.0f} | {two / one:.2f} | {ray:,.0f} | {ray / two:.0%} |"
+        )
+    print("\nSeconds of each run:")
+    for (name, value), way in runs.items():
+        print(f"{name}, {value}:", *(f"{each.seconds:.2f}" for each in way))
 
 
 def memory(inside: Network, scratch: Path, most: int) -> None:
@@ -153,7 +149,7 @@ def memory(inside: Network, scratch: Path, most: int) -> None:
     for count in (10_000, most):
         folder = folder_of(scratch / "many", [b"%d" % n for n in range(100)], count)
         for form in ("jsonl", "parquet"):
-            done = run(inside, MALWARE, folder, "--workers", 2, "--out-format", form)
+            done = run(inside, MALWARE, folder, "--workers", 2, "--out-format", form, peaks=True)
             if done.reports != count:
                 raise SystemExit(f"{done.reports} reports on {count} files.")
             print(
@@ -178,7 +174,7 @@ def sizing(inside: Network, scratch: Path) -> None:
     for name, (contents, *counts) in kinds.items():
         # The difference between two runs leaves out the start.
         few, many = (
-            run(inside, QR, folder_of(scratch / "day", contents, count), "--workers", 1)
+            run(inside, QR, folder_of(scratch / "day", contents, count), "--workers", 1, peaks=True)
             for count in counts
         )
         each = (many.cpu_seconds - few.cpu_seconds) / (many.reports - few.reports)
@@ -193,6 +189,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["rates", "memory", "sizing"])
     parser.add_argument("--files", type=int, default=20_000, help="for the rates")
+    parser.add_argument("--turns", type=int, default=3, help="of which a rate is the median")
     parser.add_argument("--attachments", action="store_true", help="in the mail for the rates")
     parser.add_argument("--most", type=int, default=100_000, help="for memory")
     options = parser.parse_args()
@@ -200,7 +197,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         parts = {
             "rates": lambda inside: rates(
-                inside, Path(scratch), options.files, options.attachments
+                inside, Path(scratch), options.files, options.turns, options.attachments
             ),
             "memory": lambda inside: memory(inside, Path(scratch), options.most),
             "sizing": lambda inside: sizing(inside, Path(scratch)),

@@ -32,7 +32,6 @@ class Network:
 
     def __init__(self, holder: subprocess.Popen, environment: dict[str, str]) -> None:
         self._holder, self.environment = holder, environment
-        self._used: dict[psutil.Process, float] = {}
         self.order("open")
 
     def order(self, word: str) -> None:
@@ -45,13 +44,6 @@ class Network:
         enter = ["nsenter", "-t", self._holder.pid, "--user", "--net", "--preserve-credentials"]
         line = list(map(str, [*enter, *command]))
         return subprocess.Popen(line, **{"env": self.environment, **options})
-
-    def cpu_seconds(self) -> float:
-        """Used by the servers and their workers. One that ended counts as it was last seen."""
-        for process in psutil.Process(self._holder.pid).children(recursive=True):
-            with suppress(psutil.Error):
-                self._used[process] = sum(process.cpu_times()[:2])
-        return sum(self._used.values())
 
 
 @contextmanager
