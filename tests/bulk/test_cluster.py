@@ -138,13 +138,14 @@ def test_trials_run_on_both_nodes_are_pruned_and_outlive_a_worker(cluster, tmp_p
 
 
 def test_results_equal_the_local_ones_when_a_node_is_killed_midway(cluster, uploaded, tmp_path):
-    files = {f"{number:03}": f"word{number}" if number < 20 else "wait" for number in range(50)}
-    folder = fill(tmp_path / "in", files | {"005": "imports", "045": "crash"})
+    files = {f"{number:03}": f"word{number}" for number in range(50)}
+    special = {"000": "wait", "005": "imports", "030": "crash", "049": "wait"}
+    folder = fill(tmp_path / "in", files | special)
     traced, out = ["--trace", tmp_path / "trace"], tmp_path / "out"
     command = [*TOY, "in", "s3://bucket/in", *traced, "--out", out, "--ray", ADDRESS]
     with cluster.start(*command, cwd=tmp_path, **PIPES) as process:
         try:
-            # Each node is held in the midst of a task.
+            # The first file holds one node, so the other must take every task up to the last.
             wait_for(lambda: len(set(lines_in(tmp_path / "waiting"))) == 2, process)
             cluster.order("kill")
         finally:

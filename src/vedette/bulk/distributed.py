@@ -78,8 +78,10 @@ def _load() -> None:
 
 def _configure(context: Any) -> None:
     context.execution_options.preserve_order = True
-    # Tasks are handed out only ten times a second, so a core would idle unless the next is in line.
+    # Ray Data takes a fifth of a second to notice that a task has ended. Either of these would
+    # hold the next one back until then, to save room that packed reports hardly need.
     context.op_resource_reservation_enabled = False
+    context.downstream_capacity_backpressure_ratio = None
     # One long video may take hours.
     context.execution_no_progress_timeout_s = -1
     context.enable_progress_bars = context.print_on_execution_start = False
