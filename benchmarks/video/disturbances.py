@@ -74,6 +74,7 @@ DISTURBANCES: dict[str, Disturbance] = {
     "light": light,
     "noise": noise,
     "shake": shake,
+    "light and shake": lambda frames: light(shake(frames)),
     "all three": all_three,
     "two thirds the size": smaller,
     "5 frames a second": slower,

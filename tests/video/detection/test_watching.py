@@ -22,6 +22,7 @@ from tests.video.footage import (
     usual_camera,
 )
 from vedette.video.detection.frames import Box, Frame
+from vedette.video.detection.front import FrontEnd
 from vedette.video.detection.learning import learn
 from vedette.video.detection.watcher import Watcher
 from vedette.video.detection.zones import Zone
@@ -76,6 +77,14 @@ def test_another_resolution_and_frame_rate_give_the_same_event():
 @pytest.mark.parametrize("fps", [2, 3])
 def test_walkers_who_pass_each_other_between_few_frames_are_no_event(fps):
     assert [watch(film(8, fps=fps, seed=seed, walkers=8)).codes for seed in range(6)] == [[]] * 6
+
+
+def test_noise_hides_few_of_the_points_on_walkers():
+    def points(frames):
+        return sum(len(view.points.places) for view in map(FrontEnd(FULL).see, frames))
+
+    faint = [replace(frame, pixels=frame.pixels // 3 + 80) for frame in film(2, size=FULL)]
+    assert points(DISTURBANCES["noise"](faint)) > 0.7 * points(faint)
 
 
 def test_repeated_frames_do_not_hide_a_runner():

@@ -113,8 +113,11 @@ class FrontEnd:
         if motion is not None:
             self._tracker.move(motion)
         change = cv2.absdiff(picture, before)
-        limit = max(_MIN_CHANGE, _NOISE_TIMES * _noise(change))
-        moving = cv2.threshold(change, limit, 255, cv2.THRESH_BINARY)[1]
+        moving, noisy = _above_noise(change)
+        if noisy:
+            # Noise averages out over a few pixels, and the faint parts of a figure do not.
+            soft = (cv2.GaussianBlur(each, (5, 5), 0) for each in (picture, before))
+            moving |= _above_noise(cv2.absdiff(*soft))[0]
         if self._watched is not None:
             moving = cv2.bitwise_and(moving, self._watched)
         weight = 1 - math.exp(-gap / _ENERGY_SECONDS)
@@ -123,6 +126,13 @@ class FrontEnd:
         return View(
             frame, picture, before, gap, moving, energy, points, last.followed_seconds + gap
         )
+
+
+def _above_noise(change: Array) -> tuple[Array, bool]:
+    """Where the change is more than noise, and whether noise hides some that would count."""
+    limit = _NOISE_TIMES * _noise(change)
+    moving = cv2.threshold(change, max(limit, _MIN_CHANGE), 255, cv2.THRESH_BINARY)[1]
+    return moving, limit >= _MIN_CHANGE + 1
 
 
 def _noise(change: Array) -> float:

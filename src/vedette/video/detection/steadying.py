@@ -68,7 +68,10 @@ def moved_by(picture: Array, motion: Array | None) -> Array:
     """The picture after the camera's motion."""
     if motion is None:
         return picture
-    return cv2.warpAffine(picture, motion, picture.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    # A linear warp would blur this picture and not the next, and every edge would seem to change.
+    return cv2.warpAffine(
+        picture, motion, picture.shape[::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
 
 
 def relit(before: Array, after: Array) -> Array:
