@@ -33,7 +33,7 @@ def _one_file_for_each_run(monkeypatch):
 
 @dataclass(frozen=True)
 class Ailing(Toy):
-    """Fails with the code that `ills` has for an input's content, and notes what it is given."""
+    """Fails with the code that `ills` has for a word of an input, and notes what it is given."""
 
     ills: dict = field(default_factory=dict)
     given: list = field(default_factory=list)
@@ -41,9 +41,10 @@ class Ailing(Toy):
     def scan(self, source):
         content = source.read(100).content
         self.given.append(content)
-        if code := self.ills.get(content):
-            raise InputError(code, "It failed.")
-        return super().scan(source)
+        for report in super().scan(source):
+            if code := self.ills.get(report.details["is"].encode()):
+                raise InputError(code, "It failed.")
+            yield report
 
 
 def resume(out, *paths, form="jsonl", ills=None, stop_after=None, skips=True):
@@ -166,14 +167,46 @@ def test_a_kill_at_any_step_of_writing_repeats_and_loses_nothing(tmp_path, monke
     assert verdicts(out, folder) == [("a", "x"), ("b", "ill")]
 
 
-def test_a_file_of_results_that_was_edited_is_left_alone(tmp_path):
+@pytest.mark.parametrize("kept", [(0, 1, 0), (1, 0), (0,)])
+def test_a_file_of_results_that_was_edited_is_left_alone(tmp_path, kept):
     folder, out = fill(tmp_path / "in", {"a": "x", "b": "y"}), tmp_path / "out"
     resume(out, folder)
     part = out / "part-000001.jsonl"
-    part.write_text(edited := (whole := part.read_text()) * 3)
+    lines = (whole := part.read_text()).splitlines(keepends=True)
+    part.write_text(edited := "".join(lines[number] for number in kept))
     with pytest.raises(VedetteError, match="was edited"):
         resume(out, fill(folder, {"a": "longer"}))
     assert part.read_text() == edited
     part.write_text(whole)
     resume(out, folder)
     assert verdicts(out, folder) == [("a", "longer"), ("b", "y")]
+
+
+def test_a_run_that_stops_with_its_only_report_withdrawn_can_be_resumed(tmp_path):
+    folder, out = tmp_path / "in", tmp_path / "out"
+    resume(out, folder)
+    resume(out, fill(folder, {"a": "x", "b": "y"}), stop_after=0)
+    resume(out, folder)
+    resume(out, fill(folder, {"a": "longer"}))
+    assert verdicts(out, folder) == [("a", "longer"), ("b", "y")]
+
+
+def test_a_file_that_was_read_in_part_keeps_its_reports_while_its_drive_is_away(tmp_path):
+    folder, out = fill(tmp_path / "in", {"t.rows": "bad\nb\nc\n"}), tmp_path / "out"
+    resume(out, table := folder / "t.rows", stop_after=2)
+    folder.rename(away := tmp_path / "away")
+    for _ in range(2):
+        resume(out, table)
+        assert [word for _, word in verdicts(out, folder)] == ["input.not_found", "bad", "b"]
+    away.rename(folder)
+    assert resume(out, table) == [b"c"]
+    assert [word for _, word in verdicts(out, folder)] == ["bad", "b", "c"]
+
+
+def test_an_alert_outlasts_an_attempt_that_fails_before_reaching_it(tmp_path):
+    folder, out = fill(tmp_path / "in", {"a": "x+bad+y"}), tmp_path / "out"
+    for word, held in (("x", []), ("y", ["x", "bad"]), ("bad", ["x", "bad"])):
+        resume(out, folder, ills={word.encode(): "input.too_slow"})
+        assert [word for _, word in verdicts(out, folder)] == sorted([*held, "input.too_slow"])
+    resume(out, folder)
+    assert [word for _, word in verdicts(out, folder)] == ["bad", "x", "y"]

@@ -13,10 +13,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vedette.bulk import shelf
-from vedette.bulk.keys import UNSEEN, parts_from, split_key
+from vedette.bulk.keys import UNSEEN, is_unseen, parts_from, split_key
 from vedette.bulk.listing import File, Places
 from vedette.bulk.parts import Done
 from vedette.bulk.records import Record
@@ -49,6 +49,26 @@ COMMIT;
 _IN_A_PART = "in a part"
 _WAS_UNSEEN = f"CAST(state AS TEXT) LIKE '{UNSEEN}%'"
 _WITHIN = "place >= ? AND place < ?"
+
+
+class _Mark(NamedTuple):
+    """A row of `done`."""
+
+    state: bytes
+    failure: str | None
+    kinds: str
+
+    @property
+    def flags(self) -> bool:
+        return any(level in (Level.REVIEW, Level.ALERT) for _, _, level in _counted(self.kinds))
+
+    def improves_on(self, earlier: "_Mark") -> bool:
+        """An attempt that fails sooner must not withdraw what an earlier one found."""
+        if self.state != earlier.state:
+            return True
+        if earlier.failure in (None, self.failure):
+            return False
+        return not self.failure or self.flags or not earlier.flags
 
 
 class Journal:
@@ -84,11 +104,11 @@ class Journal:
             place, state = split_key(file.key)
             if (earlier := self._mark(place)) is None:
                 yield file
-            elif _is_unseen(state) and not _is_unseen(earlier[0]):
+            elif is_unseen(state) and not is_unseen(earlier.state):
                 continue  # A file that is gone keeps its reports.
-            elif state != earlier[0]:
+            elif state != earlier.state:
                 yield file
-            elif earlier[1]:
+            elif earlier.failure:
                 self._base.execute("INSERT INTO later VALUES (?)", (pickle.dumps(file),))
         self._base.commit()
         with closing(self._base.execute("SELECT file FROM later ORDER BY rowid")) as rows:
@@ -130,14 +150,16 @@ class Journal:
             kinds += " ".join((record.status, record.level, record.word)) + "\n"
             if record.passing and not failure:
                 failure = sha256(ascii([r.line for r in done.records]).encode()).hexdigest()
-        if done.parts or (done.ends_file and self._resumed):
+        gone = failure and is_unseen(state)
+        if done.parts or (done.ends_file and self._resumed and not gone):
             self._withdraw(_WITHIN, *parts_from(place, done.parts))
             if self._any(f"{_WITHIN} AND failure IS NOT NULL", *parts_from(place, 0)):
                 failure = _IN_A_PART
         insert = "INSERT OR IGNORE INTO done VALUES (?, ?, ?, ?, ?)"
         row = (place, state, failure, self._stored + len(self._entered), kinds)
         if not self._base.execute(insert, row).rowcount:
-            if self._mark(place) in ((state, None), (state, failure)):
+            earlier = self._mark(place)
+            if earlier and not _Mark(state, failure, kinds).improves_on(earlier):
                 return False
             self._withdraw("place = ?", place)
             self._base.execute(insert, row)
@@ -149,10 +171,10 @@ class Journal:
         for first, kinds in self._base.execute(query, values):
             if first >= self._stored:
                 self._flush()
-            lines = kinds.splitlines()
-            self._shelf.withdraw(range(first, first + len(lines)))
-            for status, level, word in (line.split(" ", 2) for line in lines):
-                self._tally.remove(word, Status(status), Level(level))
+            counted = _counted(kinds)
+            self._shelf.withdraw(range(first, first + len(counted)))
+            for kind in counted:
+                self._tally.remove(*kind)
         self._base.execute(f"DELETE FROM done WHERE {condition}", values)
 
     def _flush(self) -> None:
@@ -164,9 +186,9 @@ class Journal:
         counts = json.dumps([(*kind, count) for kind, count in self._tally.counts.items()])
         self._base.execute("UPDATE run SET tally = ?, reports = ?", (counts, self._stored))
 
-    def _mark(self, place: bytes) -> tuple[bytes, str | None] | None:
-        found = self._base.execute("SELECT state, failure FROM done WHERE place = ?", (place,))
-        return next(iter(found.fetchall()), None)
+    def _mark(self, place: bytes) -> _Mark | None:
+        query = "SELECT state, failure, kinds FROM done WHERE place = ?"
+        return next(map(_Mark._make, self._base.execute(query, (place,)).fetchall()), None)
 
     def _any(self, condition: str, *values: bytes) -> bool:
         return bool(self._one(f"SELECT EXISTS (SELECT 1 FROM done WHERE {condition})", *values))
@@ -175,8 +197,9 @@ class Journal:
         return self._base.execute(query, values).fetchall()[0][0]
 
 
-def _is_unseen(state: bytes) -> bool:
-    return state.startswith(UNSEEN.encode())
+def _counted(kinds: str) -> list[tuple[str, Status, Level]]:
+    lines = (line.split(" ", 2) for line in kinds.splitlines())
+    return [(word, Status(status), Level(level)) for status, level, word in lines]
 
 
 @contextmanager
@@ -220,7 +243,9 @@ def _agree(base: sqlite3.Connection, folder: Path, settings: Mapping[str, str]) 
     stored = base.execute("SELECT version, settings FROM run").fetchall()
     if stored and stored[0][0] != FORMAT_VERSION:
         raise VedetteError(f"{folder} was written by a later Vedette; upgrade to resume it.")
-    if not base.execute("SELECT 1 FROM done LIMIT 1").fetchall():
+    # A report that was withdrawn has still used up its number.
+    begun = "SELECT 1 FROM run WHERE reports OR EXISTS (SELECT 1 FROM done)"
+    if not base.execute(begun).fetchall():
         with base:
             base.execute("DELETE FROM run")
             row = (FORMAT_VERSION, json.dumps(settings))

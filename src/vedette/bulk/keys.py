@@ -27,6 +27,11 @@ def split_key(key: bytes) -> tuple[bytes, bytes]:
     return place, state
 
 
+def is_unseen(state: bytes) -> bool:
+    """Whether the listing found nothing to read."""
+    return state.startswith(UNSEEN.encode())
+
+
 def part_key(file_key: bytes, number: int, state: bytes) -> bytes:
     """The key of a file's message, row or member, counted from 0."""
     return _part_place(split_key(file_key)[0], number) + b"\0" + state

@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from vedette.bulk.job import Job, Source
-from vedette.bulk.keys import part_key, split_key
+from vedette.bulk.keys import is_unseen, part_key, split_key
 from vedette.bulk.listing import File
 from vedette.bulk.records import Record, cause_of
 from vedette.core.errors import InputError
@@ -34,7 +34,9 @@ class Parts:
     def __iter__(self) -> Iterator[Source]:
         for file in self._files:
             whole, count = Source(file.name, file.path, file.content, file.opener), 0
-            for count, part in enumerate(_split(self._job, whole), start=1):
+            # The report that a file is missing must not take the place of its first part's.
+            unseen = is_unseen(split_key(file.key)[1])
+            for count, part in enumerate([whole] if unseen else _split(self._job, whole), start=1):
                 if part is whole:
                     self._open.append((file.key, True, None))
                     yield whole
