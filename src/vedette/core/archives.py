@@ -4,11 +4,12 @@ import io
 import struct
 import zlib
 from collections.abc import Callable, Sequence
+from errno import EIO, ESTALE
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from vedette.core.errors import InputError
-from vedette.core.inputs import too_large
+from vedette.core.inputs import cannot_read, too_large
 from vedette.core.limits import Limits
 
 MAX_MEMBERS = 100_000
@@ -112,9 +113,15 @@ class Archive:
         raise InputError("input.encrypted", f"The archive is encrypted; {advice}.")
 
     def _inflate(self, member: ZipInfo, password: bytes | None) -> bytes:
-        with self._zip.open(member, pwd=password) as stream:
-            # With a size, the library inflates no more than the member declares.
-            content: bytes = stream.read(member.file_size + 1)
+        try:
+            with self._zip.open(member, pwd=password) as stream:
+                # With a size, the library inflates no more than the member declares.
+                content: bytes = stream.read(member.file_size + 1)
+        except OSError as error:
+            # The drive's fault is not the file's, and another attempt may succeed.
+            if error.errno in (EIO, ESTALE):
+                raise cannot_read(error) from error
+            raise
         return content
 
 
