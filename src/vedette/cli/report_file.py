@@ -40,7 +40,7 @@ def open_private(path: Path) -> TextIO:
     try:
         if path.is_file():
             # Some file systems have no modes to change.
-            with suppress(PermissionError):
+            with suppress(OSError):
                 path.chmod(_PRIVATE)
         return open(path, "w", encoding="utf-8", opener=partial(os.open, mode=_PRIVATE))
     except OSError as error:
