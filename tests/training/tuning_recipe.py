@@ -32,14 +32,16 @@ def _prepare(data, base, rows):
         raise DataError("These rows will not do.")
     calls = data.with_name("calls")
 
-    def callers():
-        return calls.read_text().split()
+    def callers(end=None):
+        return calls.read_bytes()[:end].split()
 
     def fit(settings, report):
-        with calls.open("a") as file:
-            file.write(f"{os.getpid()}\n")
-        if len(callers()) == orders.get("hang_at"):
-            time.sleep(60)
+        with calls.open("ab", buffering=0) as file:
+            file.write(b"%d\n" % os.getpid())
+            # Counted up to its own line, as another worker may have added one since.
+            turn = len(callers(file.tell()))
+        if turn == orders.get("hang_at"):
+            time.sleep(600)
         for _ in range(3000):
             if len(set(callers())) >= orders.get("meet", 1):
                 break
