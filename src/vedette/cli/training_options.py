@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
+import typer
 from typer import Option
+
+from vedette.core.text import printable
 
 Out = Annotated[Path, Option("--out", "-o", metavar="DIR", help="Where the bundle goes.")]
 Preset = Annotated[
@@ -24,3 +27,8 @@ Notes = Annotated[
 def read_notes(notes: Path | None) -> str:
     """The Markdown that `--notes` adds to the card."""
     return notes.read_text(encoding="utf-8", errors="replace") if notes else ""
+
+
+def announce_bundle(out: Path, next_step: str = "Use it with --model.") -> None:
+    """The last line of a command that writes a bundle."""
+    typer.echo(f"The bundle is in {printable(str(out))}. {next_step}")

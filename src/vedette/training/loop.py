@@ -9,6 +9,8 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
+from vedette.training.progress import Tell
+
 Batch = Mapping[str, Tensor]
 
 _WARM_UP_SHARE = 0.03
@@ -63,7 +65,7 @@ class Epoch:
     validation: float
 
 
-def telling(name: str, tell: Callable[[str], object]) -> Callable[[Epoch], None]:
+def telling(name: str, tell: Tell) -> Callable[[Epoch], None]:
     """An `on_epoch` that tells each epoch of the network called `name` in a line."""
 
     def report(epoch: Epoch) -> None:

@@ -8,7 +8,15 @@ from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.progress import tell
-from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile, read_notes
+from vedette.cli.training_options import (
+    BaseBundle,
+    Notes,
+    Out,
+    Preset,
+    SettingsFile,
+    announce_bundle,
+    read_notes,
+)
 from vedette.cli.tune import add_tune
 from vedette.core.extras import needs_extra
 from vedette.core.text import printable
@@ -50,7 +58,7 @@ def train(
         chosen = read_settings(settings, Settings) if settings else Settings()
         words = read_notes(notes)
         recipe.train(read_material(data, tell), out, chosen, tell, model, words)
-    typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
+    announce_bundle(out)
 
 
 def samples(

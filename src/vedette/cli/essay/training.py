@@ -8,10 +8,16 @@ from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.progress import tell
-from vedette.cli.training_options import Notes, Out, Preset, SettingsFile, read_notes
+from vedette.cli.training_options import (
+    Notes,
+    Out,
+    Preset,
+    SettingsFile,
+    announce_bundle,
+    read_notes,
+)
 from vedette.cli.tune import add_tune
 from vedette.core.extras import needs_extra, training_extras
-from vedette.core.text import printable
 
 _DATA = "A CSV or Parquet table with text and label (0 human, 1 machine), or a folder of them."
 
@@ -50,4 +56,4 @@ def train(
         chosen = read_settings(settings, Settings) if settings else Settings()
         material = material_of(read_essays(data), chosen.leave_out, rows)
         recipe.train(material, out, chosen, words, tell)
-    typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
+    announce_bundle(out)

@@ -8,7 +8,15 @@ from typer import Argument, Option
 
 from vedette.cli.evaluate import add_evaluate
 from vedette.cli.progress import tell
-from vedette.cli.training_options import BaseBundle, Notes, Out, Preset, SettingsFile, read_notes
+from vedette.cli.training_options import (
+    BaseBundle,
+    Notes,
+    Out,
+    Preset,
+    SettingsFile,
+    announce_bundle,
+    read_notes,
+)
 from vedette.cli.tune import add_tune
 from vedette.core.extras import needs_extra
 
@@ -40,7 +48,6 @@ def train(
 ) -> None:
     """Train a bundle. A model for which DATA has nothing is kept. An interrupted run resumes."""
     from vedette.cli.lines import read_lines
-    from vedette.core.text import printable
     from vedette.qr.judging.judge import MAX_PAYLOAD_CHARACTERS
     from vedette.training.recipes.qr.material import read_material
     from vedette.training.recipes.qr.settings import Settings
@@ -53,7 +60,7 @@ def train(
             from vedette.training.recipes.qr.paper import recipe as paper
 
             paper.train(read_material(data, tell).seen, out, settings, tell)
-        typer.echo(f"The bundle is in {printable(str(out))}. Measure it with evaluate --model.")
+        announce_bundle(out, "Measure it with evaluate --model.")
         return
 
     chosen = read_settings(settings, Settings) if settings else Settings()
@@ -72,7 +79,7 @@ def train(
             notes=read_notes(notes),
             tell=tell,
         )
-    typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
+    announce_bundle(out)
 
 
 def posters(

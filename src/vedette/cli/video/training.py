@@ -8,9 +8,15 @@ import typer
 from typer import Argument, Option
 
 from vedette.cli.progress import tell
-from vedette.cli.training_options import Notes, Out, Preset, SettingsFile, read_notes
+from vedette.cli.training_options import (
+    Notes,
+    Out,
+    Preset,
+    SettingsFile,
+    announce_bundle,
+    read_notes,
+)
 from vedette.core.extras import needs_extra, training_extras
-from vedette.core.text import printable
 
 DATA_HELP = "A folder of clips with labels.csv, which lists their abnormal ranges."
 
@@ -52,4 +58,4 @@ def train(
     )
     if not student["used"]:
         typer.echo(UNUSED)
-    typer.echo(f"The bundle is in {printable(str(out))}. Use it with --model.")
+    announce_bundle(out)

@@ -20,10 +20,11 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from vedette import __version__
 from vedette.bulk.cluster import joined
 from vedette.core.errors import VedetteError
+from vedette.training.progress import Tell
 from vedette.training.tuning import storage
 from vedette.training.tuning.plan import Plan
 from vedette.training.tuning.search import Fit, Report
-from vedette.training.tuning.worker import FAILURES, Tell, work
+from vedette.training.tuning.worker import FAILURES, work
 
 _ATTEMPTS = 2
 """The settings themselves may have been what killed the first."""

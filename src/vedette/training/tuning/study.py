@@ -14,9 +14,10 @@ from threadpoolctl import threadpool_limits
 from vedette import __version__
 from vedette.bulk.pool import end_with_parent
 from vedette.core.errors import VedetteError
+from vedette.training.progress import Tell
 from vedette.training.tuning import plots, storage
 from vedette.training.tuning.plan import STUDY_FILE, Plan
-from vedette.training.tuning.worker import Tell, counted, failure, work
+from vedette.training.tuning.worker import counted, failure, work
 
 
 @dataclass(frozen=True)

@@ -20,12 +20,11 @@ from optuna.pruners import MedianPruner, NopPruner
 from optuna.samplers import BaseSampler, RandomSampler, TPESampler
 from optuna.trial import FrozenTrial, Trial, TrialState
 
+from vedette.training.progress import Tell
 from vedette.training.samplers import ParticleSwarmSampler, PolarFoxSampler
 from vedette.training.tuning import storage
 from vedette.training.tuning.plan import Plan
 from vedette.training.tuning.search import Fit
-
-Tell = Callable[[str], None]
 
 FAILURES = (ArithmeticError, MemoryError, RuntimeError, ValueError)
 """How settings diverge, or turn out too large or not to go together."""

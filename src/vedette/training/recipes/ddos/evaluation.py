@@ -13,7 +13,8 @@ from vedette.ddos.model import Models
 from vedette.ddos.results import Incident, ScanReport
 from vedette.ddos.scanner import Scanner
 from vedette.training.evaluation.outcomes import Answers, Outcomes, Words
-from vedette.training.recipes.ddos.material import Capture, FlowTable, Tell, read_material
+from vedette.training.progress import Tell
+from vedette.training.recipes.ddos.material import Capture, FlowTable, read_material
 
 _WORDS = Words("benign", "attack")
 

@@ -2,7 +2,7 @@
 
 import io
 import tarfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,10 +20,9 @@ from vedette.ddos.reading.gaps import Gaps
 from vedette.ddos.reading.packets import read_packets
 from vedette.ddos.reading.tables import read_tables
 from vedette.ddos.traffic import Traffic, no_traffic
+from vedette.training.progress import Tell
 from vedette.training.recipes.ddos.synthetic.samples import LABELS_FILE
 from vedette.training.tables import read_rows
-
-Tell = Callable[[str], object]
 
 _HONEST_LABELS = ("benign", "normal", "honest", "0", "0.0", "false")
 _NO_LABELS = ("", "?", "no label", "needmanuallabel")

@@ -25,10 +25,11 @@ from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.export import to_onnx
 from vedette.training.loop import telling
 from vedette.training.metrics import threshold_at
+from vedette.training.progress import Tell
 from vedette.training.recipes.ddos.card import write_card
 from vedette.training.recipes.ddos.fitting import fit_flows, fit_windows
 from vedette.training.recipes.ddos.flow_examples import split_examples
-from vedette.training.recipes.ddos.material import FlowTable, Material, Tell
+from vedette.training.recipes.ddos.material import FlowTable, Material
 from vedette.training.recipes.ddos.novelty import with_novelty
 from vedette.training.recipes.ddos.scenes import Recordings, scene
 from vedette.training.recipes.ddos.settings import Settings

@@ -1,6 +1,6 @@
 """Everything labelled that the user gives: links, texts and pictures, checked before any work."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -10,6 +10,7 @@ from pathlib import Path
 from vedette.core.errors import DataError
 from vedette.core.inputs import walk
 from vedette.qr.judging.knowledge import Knowledge
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.link.examples import assign_splits
 from vedette.training.recipes.qr.pictures import PICTURES_FILE, Seen, picture_of, read_pictures
 from vedette.training.recipes.qr.table import (
@@ -39,7 +40,7 @@ class Material:
     """The codes in the pictures."""
 
 
-def read_material(paths: Sequence[Path], tell: Callable[[str], None]) -> Material:
+def read_material(paths: Sequence[Path], tell: Tell) -> Material:
     """Read tables, folders that hold them, and folders of pictures sorted by label."""
     material = Material()
     pictures: list[tuple[Path, list[Seen]]] = []

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,6 +16,7 @@ from vedette.core.limits import DEFAULT_LIMITS
 from vedette.qr.judging.sighting import Sighting
 from vedette.qr.reading.text import TextReader
 from vedette.qr.sightings import find_sightings
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.table import is_phishing, refuse, split_of
 
 PICTURES_FILE = "pictures.csv"
@@ -68,7 +69,7 @@ def picture_of(folder: Path, cells: dict[str, str]) -> Seen:
     )
 
 
-def read_pictures(rows: Sequence[Seen], folder: Path, tell: Callable[[str], None]) -> list[Seen]:
+def read_pictures(rows: Sequence[Seen], folder: Path, tell: Tell) -> list[Seen]:
     """A row for each code. Refuses them all if any picture is unreadable or shows no code."""
     known = stored_readings(folder)
     readings: dict[str, list[Sighting] | str] = {}

@@ -1,7 +1,7 @@
 """The default preset, from labelled material to a bundle. Each of its two models has a recipe."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from vedette.core.errors import DataError
 from vedette.qr.judging.judge import BUILT_IN, CONTEXT_NETWORK, LINK_NETWORK, Judge
 from vedette.qr.results import DETECTOR
 from vedette.training.checkpoints import checkpoint_folder
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.card import write_card
 from vedette.training.recipes.qr.context.recipe import Work, check_context, train_context
 from vedette.training.recipes.qr.link.recipe import split_links, train_link
@@ -32,7 +33,7 @@ def train(
     lists: Path | None = None,
     honest_hosts: Sequence[str] = (),
     notes: str = "",
-    tell: Callable[[str], None] = lambda _: None,
+    tell: Tell = lambda _: None,
 ) -> Bundle:
     """Train into `out` the link model on links, and the context model on texts and pictures.
 

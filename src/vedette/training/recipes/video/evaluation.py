@@ -1,6 +1,6 @@
 """What `vedette video evaluate` measures: each scene's frames, and the events as wholes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 from vedette.core.errors import DataError
 from vedette.core.report import Level, Status
 from vedette.training.evaluation.outcomes import Answers, Outcomes, Words
+from vedette.training.progress import Tell
 from vedette.training.recipes.video.material import Clip, read_material
 from vedette.video.detection.events import ALARM_SCORE
 from vedette.video.lessons import learn_camera
 from vedette.video.reading.sources import open_footage
 from vedette.video.scanner import Scanner
 from vedette.video.settings import Settings
-
-Tell = Callable[[str], object]
 
 _WORDS = Words("normal", "abnormal")
 

@@ -20,13 +20,14 @@ from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.export import to_onnx
 from vedette.training.loop import telling
 from vedette.training.metrics import area_under_curve, threshold_at
+from vedette.training.progress import Tell
 from vedette.training.recipes.video.cameras import camera_of, view_of
 from vedette.training.recipes.video.card import write_card
 from vedette.training.recipes.video.detector import Detector, read_detector
 from vedette.training.recipes.video.examples import Examples, split
 from vedette.training.recipes.video.fitting import fit_student, fit_teacher, student_inputs
 from vedette.training.recipes.video.material import Clip
-from vedette.training.recipes.video.sampling import Tell, sample_clips
+from vedette.training.recipes.video.sampling import sample_clips
 from vedette.training.recipes.video.settings import PaperSettings, Settings
 from vedette.training.recipes.video.student import StudentNet
 from vedette.training.recipes.video.trial import Trial, try_out

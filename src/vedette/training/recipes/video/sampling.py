@@ -1,13 +1,14 @@
 """From clips to examples: sampled frames, their boxes, and the ViT's features of each."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from vedette.core.errors import DataError, InputError
+from vedette.training.progress import Tell
 from vedette.training.recipes.video.detector import Detector
 from vedette.training.recipes.video.examples import NOT_ENCODED, Array, Examples
 from vedette.training.recipes.video.material import Clip
@@ -20,8 +21,6 @@ from vedette.video.reading import frames
 from vedette.video.reading.sources import open_footage
 from vedette.video.supervised import crops
 from vedette.video.supervised.objects import ObjectDetector
-
-Tell = Callable[[str], object]
 
 _SETTLING_SECONDS = 0.49
 """Motion energy builds up over a clip's first moments."""

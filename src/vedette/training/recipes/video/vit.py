@@ -2,7 +2,6 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable
 from contextlib import closing
 from functools import cached_property
 from logging import ERROR
@@ -20,6 +19,7 @@ from transformers.utils import logging
 from vedette.core.errors import DataError
 from vedette.core.folders import user_folders
 from vedette.training.loop import mixed_precision
+from vedette.training.progress import Tell
 
 Images = NDArray[np.uint8]
 """(images, side, side, 3), in RGB."""
@@ -33,7 +33,7 @@ _LOCK_SECONDS = 60
 class Encoder:
     """A frozen ViT, from a folder or the Hugging Face hub. It runs on a GPU if there is one."""
 
-    def __init__(self, name: str, tell: Callable[[str], object]) -> None:
+    def __init__(self, name: str, tell: Tell) -> None:
         self._folder = _fetch(name, tell)
         try:
             config = ViTConfig.from_json_file(self._folder / _CONFIG_FILE)
@@ -103,7 +103,7 @@ def cached_features(encoder: Encoder, images: Images) -> Features:
     return np.frombuffer(values, np.float16).reshape(len(keys), encoder.width)
 
 
-def _fetch(name: str, tell: Callable[[str], object]) -> Path:
+def _fetch(name: str, tell: Tell) -> Path:
     if Path(name).is_dir():
         return Path(name)
     try:

@@ -17,7 +17,8 @@ from vedette.ddos.flows.columns import NUMBERS
 from vedette.ddos.flows.features import feature_matrix
 from vedette.ddos.model import FLOWS, WINDOWS, logits
 from vedette.inference import Network
-from vedette.training.recipes.ddos.material import FlowTable, Tell
+from vedette.training.progress import Tell
+from vedette.training.recipes.ddos.material import FlowTable
 from vedette.training.recipes.ddos.paper.network import PaperNetwork, Scaler
 from vedette.training.recipes.ddos.paper.selection import PUBLISHED, select
 from vedette.training.recipes.ddos.paper.smote import smote

@@ -17,6 +17,7 @@ from torch import Tensor
 from vedette.core.errors import DataError
 from vedette.qr.judging.context.impressions import COVER, WORDS
 from vedette.training.loop import Epoch, Schedule
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.context import examples, stickers, weights
 from vedette.training.recipes.qr.context.batches import Pool
 from vedette.training.recipes.qr.context.calibration import (
@@ -51,7 +52,7 @@ class Work:
     """Where a run keeps its checkpoints and curves, and whom it tells."""
 
     checkpoints: Path
-    tell: Callable[[str], None]
+    tell: Tell
     curves: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
 
     def report(self, name: str, measure: str) -> Callable[[Epoch], None]:

@@ -1,10 +1,11 @@
 """What a bundle says about labelled links, texts and pictures, rules included."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from vedette.core.errors import DataError
 from vedette.training.evaluation.outcomes import Outcomes
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.evaluation.links import link_outcomes
 from vedette.training.recipes.qr.evaluation.models import open_model
 from vedette.training.recipes.qr.evaluation.sightings import picture_outcomes, text_outcomes
@@ -12,9 +13,7 @@ from vedette.training.recipes.qr.material import read_material
 from vedette.training.recipes.qr.table import L
 
 
-def outcomes(
-    data: Path, split: str, model: Path | None, tell: Callable[[str], None]
-) -> list[Outcomes]:
+def outcomes(data: Path, split: str, model: Path | None, tell: Tell) -> list[Outcomes]:
     """The rows of one split, or all rows of a table without splits."""
     bundle, material, name = open_model(model), read_material([data], tell), data.name or data
     sets = []

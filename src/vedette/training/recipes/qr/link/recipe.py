@@ -1,6 +1,6 @@
 """The link model, from labelled links to its part of a bundle: train, export, calibrate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from vedette.qr.judging.verdict import BLOCK_FROM, WARNING_FROM, Label
 from vedette.training.calibration import calibrate
 from vedette.training.export import to_onnx
 from vedette.training.loop import Epoch
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.link import examples
 from vedette.training.recipes.qr.link.batches import Pool
 from vedette.training.recipes.qr.link.fitting import (
@@ -62,7 +63,7 @@ def train_link(
     settings: Settings,
     honest_hosts: Sequence[str],
     checkpoints: Path,
-    tell: Callable[[str], None],
+    tell: Tell,
 ) -> Trained:
     """Train on `split_links`. Test rows only keep their domains out of `honest_hosts`."""
     training, validation = ([k for k in links if k.split == name] for name in ("train", "val"))
@@ -111,7 +112,7 @@ def _fit(
     suffixes: Sequence[str],
     settings: Settings,
     checkpoints: Path,
-    tell: Callable[[str], None],
+    tell: Tell,
 ) -> tuple[LinkNetwork, dict[str, list[dict[str, Any]]]]:
     members = build_members(len(suffixes), settings)
     pool, validation = Pool(learned, suffixes), Pool(held_out, suffixes)

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from vedette.training.distillation import distillation_loss
 from vedette.training.loop import Batch, Epoch, Plateau, Schedule, Task, fit, mixed_precision
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.paper.network import Shield
 from vedette.training.recipes.qr.paper.pool import Pool
 from vedette.training.recipes.qr.paper.settings import Settings
@@ -28,7 +29,7 @@ class Course:
     training: range
     validation: range
     settings: Settings
-    tell: Callable[[str], None]
+    tell: Tell
 
 
 @torch.no_grad()

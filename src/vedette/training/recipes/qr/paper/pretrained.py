@@ -1,6 +1,6 @@
 """Fetches the pretrained encoders, and builds the untrained teacher from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 from transformers import DistilBertConfig, DistilBertModel
 
 from vedette.core.errors import DataError
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.paper.inputs import TOKENIZER_FILE
 from vedette.training.recipes.qr.paper.network import Shield
 from vedette.training.recipes.qr.paper.settings import Settings
@@ -28,7 +29,7 @@ class Pretrained:
     teacher: Shield
 
 
-def load_pretrained(settings: Settings, tell: Callable[[str], None]) -> Pretrained:
+def load_pretrained(settings: Settings, tell: Tell) -> Pretrained:
     """Every weight of both encoders must be in their files; only their classifiers are dropped."""
     config, words, tokenizer = _fetch(
         settings.text_encoder, (_CONFIG_FILE, _WEIGHTS_FILE, TOKENIZER_FILE), tell
@@ -52,7 +53,7 @@ def _load(encoder: torch.nn.Module, path: Path, kind: str) -> None:
         raise DataError(f"{path} does not hold the weights of {kind}.") from error
 
 
-def _fetch(encoder: str, names: Sequence[str], tell: Callable[[str], None]) -> list[Path]:
+def _fetch(encoder: str, names: Sequence[str], tell: Tell) -> list[Path]:
     if Path(encoder).is_dir():
         if missing := [name for name in names if not Path(encoder, name).is_file()]:
             raise DataError(f"{encoder} lacks {', '.join(missing)}.")

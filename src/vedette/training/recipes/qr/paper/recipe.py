@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from vedette.qr.results import DETECTOR
 from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.export import TABLES_AND_MATRICES, to_onnx
 from vedette.training.metrics import Scores
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr.paper.card import write_card
 from vedette.training.recipes.qr.paper.fitting import Course, distil, logits_of, train_teacher
 from vedette.training.recipes.qr.paper.inputs import TOKENIZER_FILE, Encoder
@@ -39,9 +40,7 @@ _MIN_TRAINING_ROWS, _MIN_VALIDATION_ROWS = 20, 5
 _FREE_AXES = {"words": ("batch", "length"), "mask": ("batch", "length")}
 
 
-def train(
-    seen: Sequence[Seen], out: Path, settings: Path | None, tell: Callable[[str], None]
-) -> Bundle:
+def train(seen: Sequence[Seen], out: Path, settings: Path | None, tell: Tell) -> Bundle:
     """Train a bundle into `out`, from the train and validation rows that have a picture."""
     chosen = read_settings(settings, Settings) if settings else Settings()
     seen = with_split(seen, lambda row: row.group)

@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -13,6 +13,7 @@ import numpy as np
 from vedette.core.errors import DataError
 from vedette.core.inputs import Input
 from vedette.qr.reading.decoding import read_plainly
+from vedette.training.progress import Tell
 from vedette.training.recipes.qr import pictures
 from vedette.training.recipes.qr.lists import read_lists
 from vedette.training.recipes.qr.material import Material, with_splits
@@ -49,7 +50,7 @@ def generate(
     count: int,
     adversarial: int,
     seed: int,
-    tell: Callable[[str], None],
+    tell: Tell,
 ) -> None:
     """No link, text or template is shared between splits. An interrupted run resumes."""
     if not material.links:
