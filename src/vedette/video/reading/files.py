@@ -26,6 +26,8 @@ _FORMATS = (
     "h264,hevc,m4v,mpegvideo,obu,mjpeg,mpjpeg,jpeg_pipe"
 )
 _CONFINED = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
+# Or MPEG-TS would be given up at 64 kB of padding or damage.
+_OPTIONS = DECODER_OPTIONS | {"resync_size": str(2**31 - 1)}
 _RATELESS = frozenset({"mjpeg", "mpjpeg", "jpeg_pipe"})
 # These carry no times, or only those of decoding, which may differ from the order of showing.
 _UNSTAMPED = frozenset({"avi", "h264", "hevc", *_RATELESS})
@@ -36,6 +38,7 @@ _FRAMING_BYTES = 200
 _PAUSABLE = frozenset({MP4, MATROSKA, "flv", "mpegts", "gif", *_UNSTAMPED})
 _MAX_LEAPS = 0.1  # of the steps: with more, the frame rate varies
 _SLACK_SECONDS = 0.25
+_UNCOUNTED = 1 << 30  # the frames that an AVI states if FFmpeg wrote it to a pipe
 _LOST = Reason("video.damaged", "A part of the file is damaged or missing, and was not examined.")
 
 
@@ -59,7 +62,8 @@ class VideoFile(Footage):
         self.fps_assumed = fps is None and kind in _RATELESS
         # Matroska's duration counts from the zero of its clock, and not from its first frame.
         start = (self._container.start_time or 0) if kind == MATROSKA else 0
-        if (stated := ((self._container.duration or 0) - start) / av.time_base) > 0:
+        stated = ((self._container.duration or 0) - start) / av.time_base
+        if stated > 0 and self._stream.frames != _UNCOUNTED:
             self.expected_seconds = stated * rate_of(self._stream) / self.fps
         stamped = fps is None and kind not in _UNSTAMPED
         self._sequencer = Sequencer(self.fps, stamped=stamped)
@@ -109,7 +113,7 @@ class VideoFile(Footage):
         container, stream = self._container, self._stream
         if container.format.name == "avi":
             # FFmpeg shortens the duration of an AVI to fit the bytes that are left.
-            return stream.frames * float(stream.time_base or 0)
+            return _stated_frames(stream) * float(stream.time_base or 0)
         if container.duration_estimation_method != "stream":
             return 0.0
         return (container.duration or 0) / av.time_base
@@ -123,7 +127,7 @@ class _Steps:
     """What the steps of a track's clock tell of lost packets."""
 
     def __init__(self, stream: VideoStream) -> None:
-        self._kind, self._stated = stream.container.format.name, stream.frames
+        self._kind, self._stated = stream.container.format.name, _stated_frames(stream)
         self._usual = 1 / (rate_of(stream) * float(stream.time_base or 1))
         self._last: int | None = None
         self._count = self._leaps = 0
@@ -145,9 +149,13 @@ class _Steps:
         return self._kind not in _PAUSABLE and 0 < self._leaps <= _MAX_LEAPS * self._count
 
 
+def _stated_frames(stream: VideoStream) -> int:
+    return 0 if stream.frames == _UNCOUNTED else stream.frames
+
+
 def _opened(file: BinaryIO) -> InputContainer:
     try:
-        return av.open(file, "r", container_options=_CONFINED, options=DECODER_OPTIONS)
+        return av.open(file, "r", container_options=_CONFINED, options=_OPTIONS)
     except (av.FFmpegError, OSError) as error:
         message = (
             "This is not a video that can be read: it is of another kind, such as a playlist or "
