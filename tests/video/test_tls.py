@@ -1,5 +1,6 @@
 """Cameras, webhooks and brokers behind TLS, on loopback, with certificates of our own."""
 
+import ssl
 from datetime import UTC, datetime
 from itertools import islice, repeat
 
@@ -84,7 +85,8 @@ def test_a_webhook_with_a_trusted_certificate_gets_the_message(tmp_path):
 
 
 @pytest.mark.parametrize("fault", BAD)
-def test_a_webhook_with_a_bad_certificate_gets_nothing(tmp_path, fault):
+def test_a_webhook_with_a_bad_certificate_gets_nothing(tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(ssl, "_create_default_https_context", ssl._create_unverified_context)
     with webhook(certificate=saved(BAD[fault], tmp_path)) as server:
         refusal, loss = send(Courier.webhook, server.address)
     assert server.heard == []

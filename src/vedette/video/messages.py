@@ -146,7 +146,9 @@ def _post(parts: SplitResult, body: bytes) -> None:
     address = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
     try:
         request = urllib.request.Request(address, body, headers)
-        urllib.request.build_opener(_Direct).open(request, timeout=_TIMEOUT_SECONDS).close()
+        # Any library in the process can switch off the checks of urllib's own context.
+        secure = urllib.request.HTTPSHandler(context=ssl.create_default_context())
+        urllib.request.build_opener(_Direct, secure).open(request, timeout=_TIMEOUT_SECONDS).close()
     except HTTPError as error:
         error.close()
         raise OSError(f"it answered with status {error.code}") from None
