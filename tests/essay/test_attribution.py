@@ -45,3 +45,8 @@ def test_text_without_full_stops_can_still_change_author():
 def test_a_machine_half_is_not_diluted_but_one_odd_word_is():
     assert essay_logit(np.repeat([-5.0, 5.0], 10), POOLING) == 5
     assert essay_logit(np.array([-5.0] * 19 + [5.0]), POOLING) == -4
+
+
+@pytest.mark.parametrize(("words", "logit"), [(1, 3), (4, 6), (400, 6)])
+def test_a_text_shorter_than_a_stretch_gives_less_certainty(words, logit):
+    assert essay_logit(np.full(words, 6.0), POOLING) == logit

@@ -52,8 +52,8 @@ def test_the_thresholds_give_the_label(score, level, label, passages):
 @pytest.mark.parametrize(
     ("rest", "passage_score", "label"),
     [
-        (PLAIN[1], 0.9, "unclear"),
-        (PLAIN[1], 0.89, "no signs"),
+        (PLAIN[1], 0.85, "unclear"),
+        (PLAIN[1], 0.84, "no signs"),
         ("That is why I think so.", 0.99, "no signs"),
         (" ".join(POLISHED), 0.6, "unclear"),
     ],

@@ -12,6 +12,7 @@ from tests.essay.documents import EXAMPLES, PLAIN, POLISHED, SCAN, table, zipped
 from vedette import essay
 
 MACHINE = "\n\n".join(POLISHED)
+DOUBTFUL = ("top-notch technology", "topnotch technol-ogy")
 MARKUP = "<script>alert(1)</script>"
 
 
@@ -21,6 +22,12 @@ def test_the_same_essay_scores_the_same_in_every_format():
     files = [text.encode(), documents.docx(), documents.odt(), documents.pdf(), cell]
     assert {essay.scan(content).score for content in files} == {essay.check(text).score}
     assert essay.check(text).score is not None
+
+
+def test_a_hyphen_that_a_pdf_leaves_in_doubt_changes_no_score():
+    texts = [f"{PLAIN[0]} It is a {words} to get there." for words in DOUBTFUL]
+    (score,) = {essay.check(text).score for text in texts}
+    assert score is not None
 
 
 def test_one_machine_page_in_a_long_essay_is_found():

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,16 +16,19 @@ from typer.testing import CliRunner
 from vedette.cli.main import program
 from vedette.core.errors import DataError
 from vedette.essay.model import EssayModel
+from vedette.essay.phrases import phrase_logits
 from vedette.essay.windows import Speller
 from vedette.training.recipes.essay.essays import Essay, material_of, read_essays
 from vedette.training.recipes.essay.examples import Examples
 from vedette.training.recipes.essay.finishing import (
+    assured_threshold,
     calibrate,
     count_false_alarms,
     worst_group_threshold,
 )
 from vedette.training.recipes.essay.networks import load_encoder
 from vedette.training.recipes.essay.noise import with_slips
+from vedette.training.recipes.essay.phrases import PhraseFit
 from vedette.training.recipes.essay.settings import Settings
 
 SMALL = "the of and to in is that it was for".split()
@@ -68,7 +72,12 @@ def run(folder, verb, table, settings, *options):
 
 def test_the_default_preset_learns_who_wrote_which_half(encoder, table, tmp_path):
     settings = {"encoder": encoder, "layers": 1, "window_pieces": 32, "batch_pieces": 512}
-    settings |= {"teacher_epochs": 2, "polish_epochs": 1, "learning_rate": 0.01, "phrase_rate": 0.1}
+    settings |= {
+        "teacher_epochs": 2,
+        "polish_epochs": 1,
+        "long_polish_epochs": 2,
+        "learning_rate": 0.01,
+    }
     bundle = run(tmp_path, "train", table, settings | {"leave_out": ["school 2"]})
     model, rng = EssayModel.load(bundle), random.Random(1)
     human, machine = (text_by(side, rng).split() for side in (False, True))
@@ -107,6 +116,16 @@ def test_a_mixed_window_labels_each_piece_with_its_own_author(encoder, table):
     assert (machine.min(1) < machine.max(1)).mean() > 0.5
 
 
+def test_the_phrases_find_a_wrongly_labelled_essay_hardest(encoder, table):
+    essays, speller = read_essays([table]), Speller(load_encoder(encoder)[1])
+    essays[0] = replace(essays[0], machine=True)
+    phrases = PhraseFit(essays, speller)
+    assert phrases.difficulty()[0] == 10
+    human, machine = (speller.spell(OWN[side]).ids for side in (False, True))
+    assert phrase_logits(human, phrases.weights()).sum() < 0
+    assert phrase_logits(machine, phrases.weights()).sum() > 0
+
+
 def test_a_students_special_token_is_only_text(encoder):
     speller = Speller(load_encoder(encoder)[1])
     assert speller.spell(["[CLS]", "\x07", "dog."]).counts.tolist() == [3, 1, 2]
@@ -116,6 +135,12 @@ def test_the_threshold_serves_learners_however_few():
     essays = [Essay("", False, "", "", "school", learner=n >= 1000) for n in range(1040)]
     logits = np.concatenate([np.zeros(1000), np.linspace(1, 2, 40)])
     assert (logits[1000:] >= worst_group_threshold(essays, logits, 0.05)).sum() == 2
+
+
+@pytest.mark.parametrize(("people", "flagged"), [(1, 0), (100, 0), (1000, 1), (10_000, 38)])
+def test_the_threshold_allows_for_bad_luck_among_few_people(people, flagged):
+    logits = np.arange(float(people))
+    assert (logits >= assured_threshold(logits, 0.005)).sum() == flagged
 
 
 def test_no_false_alarm_still_has_an_upper_bound():

@@ -30,7 +30,12 @@ def essay_logit(logits: Logits, pooling: Pooling) -> float:
     """The mean over the most machine-like long stretch."""
     length = min(max(pooling.stretch_words, int(pooling.stretch_share * len(logits))), len(logits))
     sums = np.concatenate([[0], np.cumsum(logits)])
-    return float(np.max(sums[length:] - sums[:-length]) / length)
+    return discounted(np.max(sums[length:] - sums[:-length]) / length, length, pooling)
+
+
+def discounted(mean: float, words: int, pooling: Pooling) -> float:
+    """A mean logit, drawn towards zero if it rests on fewer words than a full stretch."""
+    return float(mean * np.sqrt(min(words / pooling.stretch_words, 1)))
 
 
 def runs(words: Sequence[str], logits: Logits, pooling: Pooling) -> list[tuple[int, int]]:

@@ -35,6 +35,7 @@ _LEVELS = {
     NO_SIGNS: Level.CLEAR,
 }
 _LONG_PASSAGE_WORDS = 200
+_STRONG_PASSAGE_SCORE = 0.85
 _PARTS_CLEAN = Reason(
     "essay.partly_examined", "What could be read shows no signs of machine writing."
 )
@@ -83,7 +84,8 @@ def _stands_out(stretch: Stretch, model: EssayModel) -> bool:
     words = stretch.end_word - stretch.first_word
     if words >= _LONG_PASSAGE_WORDS:
         return stretch.score >= model.unclear_from
-    return words >= model.min_words and stretch.score >= model.review_from
+    strong = stretch.score >= min(_STRONG_PASSAGE_SCORE, model.review_from)
+    return strong and words >= model.min_words
 
 
 def _without_signs(document: Document, prose: Prose) -> tuple[str, list[Reason]]:

@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vedette.core.bundle import Bundle, open_bundle
 from vedette.core.errors import BundleError
-from vedette.essay.attribution import Logits, Pooling, essay_logit, runs
+from vedette.essay.attribution import Logits, Pooling, discounted, essay_logit, runs
+from vedette.essay.phrases import phrase_logits
 from vedette.essay.results import FalseAlarms
 from vedette.essay.windows import Speller, window_places
 from vedette.inference import Network
 
-NETWORK_FILE, TOKENIZER_FILE = "pieces.onnx", "tokenizer.json"
+NETWORK_FILE, PHRASES_FILE, TOKENIZER_FILE = "pieces.onnx", "phrases.bin", "tokenizer.json"
+PHRASE_TYPE = np.dtype("<f2")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,10 @@ class Judgement:
 class WordReader:
     """Gives each word a logit, however long the essay."""
 
-    def __init__(self, network: Network, speller: Speller, window_pieces: int) -> None:
+    def __init__(
+        self, network: Network, phrases: NDArray[np.floating], speller: Speller, window_pieces: int
+    ) -> None:
+        self._phrases = phrases
         self._network, self._speller, self._window_pieces = network, speller, window_pieces
 
     def logits(self, words: Sequence[str]) -> Logits:
@@ -49,6 +55,7 @@ class WordReader:
         # One window at a time stays in the cache, and its rounding depends on no other.
         for place, window in zip(places, self._speller.framed(pieces.ids[places]), strict=True):
             logits[place] = self._network.run({"pieces": window[None]})[0][0]
+        logits += phrase_logits(pieces.ids, self._phrases)
         sums: Logits = np.add.reduceat(logits, np.cumsum(pieces.counts) - pieces.counts)
         return sums / pieces.counts
 
@@ -70,7 +77,8 @@ class EssayModel:
             raise BundleError(f"{bundle.folder} is damaged; copy or train it again.") from error
         network = Network(bundle.read(NETWORK_FILE), threads=threads)
         speller = Speller(bundle.read(TOKENIZER_FILE).decode())
-        self._reader = WordReader(network, speller, window_pieces)
+        phrases = np.frombuffer(bundle.read(PHRASES_FILE), PHRASE_TYPE)
+        self._reader = WordReader(network, phrases, speller, window_pieces)
 
     @classmethod
     def load(cls, folder: Path | None = None, threads: int = 1) -> Self:
@@ -82,8 +90,8 @@ class EssayModel:
         logits = self._reader.logits(words)
         passages = []
         for first, end in runs(words, logits - self._calibration.midpoint, self._pooling):
-            score = self._calibration.score(logits[first:end].mean())
-            if score >= 0.5:
+            if (mean := logits[first:end].mean()) >= self._calibration.midpoint:
+                score = self._calibration.score(discounted(mean, end - first, self._pooling))
                 passages.append(Stretch(first, end, score))
         score = self._calibration.score(essay_logit(logits, self._pooling))
         return Judgement(score, tuple(passages))

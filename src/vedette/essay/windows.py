@@ -1,5 +1,6 @@
 """Words as the network reads them: word pieces, in windows of equal length."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -12,6 +13,8 @@ from tokenizers import Tokenizer
 Numbers = NDArray[np.int64]
 
 _MAX_REMEMBERED_WORDS = 300_000
+_INNER_HYPHEN = re.compile(r"(?<=[^\W\d_])-(?=[^\W\d_])")
+"""Dropped, since a PDF does not tell whether one at the end of a line belongs to its word."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class Speller:
             self._known = {}
         known = self._known
         if new := list(set(words).difference(known)):
-            found = self._tokenizer.encode(new, is_pretokenized=True, add_special_tokens=False)
+            joined = [_INNER_HYPHEN.sub("", word) for word in new]
+            found = self._tokenizer.encode(joined, is_pretokenized=True, add_special_tokens=False)
             pieces: list[list[int]] = [[] for _ in new]
             for word, piece in zip(found.word_ids, found.ids, strict=True):
                 pieces[cast(int, word)].append(piece)

@@ -1,7 +1,7 @@
 """What `vedette essay evaluate` measures: whole essays, through the public check."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 from vedette.core.report import Level
 from vedette.essay.scanner import Scanner
 from vedette.training.evaluation.outcomes import Answers, Outcomes, Words
+from vedette.training.progress import Tell
 from vedette.training.recipes.essay.essays import Essay, read_essays
 
 _WORDS = Words(
@@ -19,9 +20,7 @@ _WORDS = Words(
 )
 
 
-def outcomes(
-    data: Path, split: str, model: Path | None, tell: Callable[[str], None]
-) -> list[Outcomes]:
+def outcomes(data: Path, split: str, model: Path | None, tell: Tell) -> list[Outcomes]:
     """One set, sliced by source, kind of writer, generator and kind of paraphrase."""
     essays = [essay for essay in read_essays([data]) if essay.split == split]
     tell(f"Checking {len(essays):,} essays")

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,21 +14,28 @@ from scipy import optimize, stats
 from vedette import __version__
 from vedette.core.bundle import CARD_FILE, write_bundle
 from vedette.essay.attribution import Pooling, essay_logit
-from vedette.essay.model import NETWORK_FILE, TOKENIZER_FILE, Calibration, WordReader
+from vedette.essay.model import (
+    NETWORK_FILE,
+    PHRASE_TYPE,
+    PHRASES_FILE,
+    TOKENIZER_FILE,
+    Calibration,
+    WordReader,
+)
 from vedette.essay.results import FalseAlarms
 from vedette.essay.windows import Speller
 from vedette.inference import Network
 from vedette.training.metrics import Labels, Scores, threshold_at
+from vedette.training.progress import Tell
 from vedette.training.recipes.essay.card import write_card
 from vedette.training.recipes.essay.essays import MIN_WORDS, Essay, Material
-
-Tell = Callable[[str], None]
 
 _SMALLEST_GROUP = 30
 """Fewer essays than this say little about a source."""
 _HELD_OUT = "held out from training"
 _NOT_HELD_OUT = "these also set the threshold, so expect more"
 _JUST_ABOVE = 1e-2
+_DOUBT = 0.05
 _UNCLEAR_SHARE = 0.05
 """Of people, and of any source of learners, about so many get more than "no signs"."""
 
@@ -38,6 +45,7 @@ class Trained:
     """What a preset hands over."""
 
     onnx: bytes
+    phrases: Scores
     tokenizer: str
     window_pieces: int
     pooling: Pooling
@@ -49,7 +57,8 @@ class Trained:
 def finish(trained: Trained, material: Material, out: Path, notes: str, tell: Tell) -> None:
     """Write the bundle. Every figure in it comes from the exported network."""
     tell("Calibrating")
-    reader = WordReader(Network(trained.onnx), Speller(trained.tokenizer), trained.window_pieces)
+    phrases, speller = trained.phrases.astype(PHRASE_TYPE), Speller(trained.tokenizer)
+    reader = WordReader(Network(trained.onnx), phrases, speller, trained.window_pieces)
 
     def logits_of(essays: Sequence[Essay]) -> Scores:
         with ThreadPoolExecutor(os.cpu_count()) as threads:
@@ -63,7 +72,8 @@ def finish(trained: Trained, material: Material, out: Path, notes: str, tell: Te
     else:
         calibration = calibrate(logits, machine)
         review = worst_group_threshold(validation, logits, trained.false_alarm_share)
-        review = max(review, calibration.midpoint)
+        safe = assured_threshold(logits[~machine], trained.false_alarm_share)
+        review = max(review, safe, calibration.midpoint)
         unclear = worst_group_threshold(validation, logits, _UNCLEAR_SHARE)
         unclear = min(unclear, calibration.midpoint)
 
@@ -85,6 +95,7 @@ def finish(trained: Trained, material: Material, out: Path, notes: str, tell: Te
     }
     files = {
         NETWORK_FILE: trained.onnx,
+        PHRASES_FILE: phrases.tobytes(),
         TOKENIZER_FILE: trained.tokenizer.encode(),
         CARD_FILE: write_card(manifest, notes).encode(),
     }
@@ -110,6 +121,16 @@ def worst_group_threshold(essays: Sequence[Essay], logits: Scores, share: float)
     human = [row for row, essay in enumerate(essays) if not essay.machine]
     groups = [human, *_learners(essays)]
     return max(threshold_at(logits[rows], share) for rows in groups) + _JUST_ABOVE
+
+
+def assured_threshold(honest: Scores, share: float) -> float:
+    """The lowest logit that, with 95% confidence, at most `share` of such people reach.
+
+    With too few of them to be that sure, it lies above them all.
+    """
+    count = len(honest)
+    allowed = int((stats.binom.cdf(np.arange(1, count), count, share) <= _DOUBT).sum())
+    return float(np.sort(honest)[-1 - allowed]) + _JUST_ABOVE
 
 
 def count_false_alarms(honest: Sequence[Essay], flagged: Labels, measured_on: str) -> FalseAlarms:

@@ -7,16 +7,9 @@ from typing import Any
 import torch
 import transformers
 from torch import Tensor, nn
-from torch.nn import functional
 
 from vedette.core.errors import DataError
 from vedette.training.export import TABLES_AND_MATRICES, to_onnx
-from vedette.training.grams import Table
-
-_GRAM_ROWS = 524_287
-_GRAM_MULTIPLIER = 40_503
-_GRAM_GAIN = 8.0
-_GRAM_REACH = 32
 
 
 def load_encoder(name: str, *, dropout: bool = True) -> tuple[transformers.BertModel, str]:
@@ -44,24 +37,6 @@ def exported(network: nn.Module) -> bytes:
     return to_onnx(network, example, axes, TABLES_AND_MATRICES, seven_bit=True)
 
 
-class Phrases(nn.Module):
-    """A linear model of the runs of one to three pieces near each piece."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.table = Table(_GRAM_ROWS, 1, 0.0)
-
-    def forward(self, pieces: Tensor) -> Tensor:
-        one = pieces[:, 1:-1]
-        two = ((one + 1) * _GRAM_MULTIPLIER + pieces[:, :-2]) % _GRAM_ROWS
-        three = (two * _GRAM_MULTIPLIER + pieces[:, 2:]) % _GRAM_ROWS
-        weights = self.table(torch.stack([one, two, three], 1)).sum((1, 3))
-        near = functional.avg_pool1d(
-            weights[:, None], 2 * _GRAM_REACH + 1, 1, _GRAM_REACH, count_include_pad=False
-        )
-        return near[:, 0] * _GRAM_GAIN
-
-
 class Tagger(nn.Module):
     """Says of each piece whether a machine wrote it."""
 
@@ -83,16 +58,11 @@ class Tagger(nn.Module):
         thin.layers = thin.layers[:layers]
         return thin
 
-
-class Blend(nn.Module):
-    """The tagger, joined with a share of the phrases' answer."""
-
-    def __init__(self, tagger: Tagger, phrases: Phrases, phrase_share: float) -> None:
-        super().__init__()
-        self.tagger, self.phrases, self.phrase_share = tagger, phrases, phrase_share
-
-    def forward(self, pieces: Tensor) -> Tensor:
-        return torch.lerp(self.tagger(pieces), self.phrases(pieces), self.phrase_share)
+    def averaged_with(self, other: "Tagger") -> "Tagger":
+        """A copy with the mean of both sets of weights, which must stem from one network."""
+        mean, theirs = copy.deepcopy(self), other.state_dict()
+        mean.load_state_dict({n: (own + theirs[n]) / 2 for n, own in self.state_dict().items()})
+        return mean
 
 
 class Classifier(nn.Module):

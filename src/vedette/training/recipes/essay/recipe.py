@@ -6,8 +6,9 @@ from pathlib import Path
 
 from vedette.essay.attribution import Pooling
 from vedette.training.checkpoints import checkpoint_folder
+from vedette.training.progress import Tell
 from vedette.training.recipes.essay.essays import Material
-from vedette.training.recipes.essay.finishing import Tell, Trained, finish
+from vedette.training.recipes.essay.finishing import Trained, finish
 from vedette.training.recipes.essay.fitting import Course
 from vedette.training.recipes.essay.networks import exported
 from vedette.training.recipes.essay.settings import Settings
@@ -16,12 +17,9 @@ from vedette.training.recipes.essay.settings import Settings
 def train(material: Material, out: Path, settings: Settings, notes: str, tell: Tell) -> None:
     """Write a bundle. An interrupted run resumes."""
     checkpoints = checkpoint_folder(out, (settings, material.digest()))
+    tell("Weighing the phrases")
     course = Course(material, settings)
-    network, curves = course.fit(
-        settings,
-        checkpoints,
-        lambda name, epoch: tell(f"The {name}, epoch {epoch.number}: AUC {epoch.validation:.4f}"),
-    )
+    network, curves = course.fit(settings, checkpoints, tell)
     provenance = {
         "preset": "default",
         "settings": asdict(settings),
@@ -30,6 +28,7 @@ def train(material: Material, out: Path, settings: Settings, notes: str, tell: T
     pooling = Pooling(settings.stretch_words, settings.stretch_share, settings.switch_cost)
     trained = Trained(
         exported(network),
+        course.phrases * settings.phrase_weight,
         course.tokenizer,
         settings.window_pieces,
         pooling,

@@ -15,8 +15,8 @@ def _prepare(data: Path, base: Settings, rows: int | None) -> Fit[Settings]:
     course = Course(material_of(essays, base.leave_out, rows), base)
 
     def fit(settings: Settings, report: Report) -> float:
-        _, curves = course.fit(settings, None, lambda _, epoch: None)
-        return max(epoch.validation for epoch in curves["polished student"])
+        student, _ = course.fit(settings, None, lambda _: None)
+        return course.validate(student)
 
     return fit
 

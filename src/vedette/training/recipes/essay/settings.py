@@ -23,24 +23,24 @@ class Settings:
     teacher_epochs: int = 6
     student_epochs: int = 1
     polish_epochs: int = 5
-    """In which the student learns from the labels alone, and most from hard essays."""
+    """In which a copy of the student learns from the labels alone, and most from hard essays."""
+    long_polish_epochs: int = 30
+    """Likewise, for a second copy. The mean of the two accuses fewer people than this one alone."""
     learning_rate: float = 1e-4
     weight_decay: float = 0.05
-    phrase_epochs: int = 4
-    phrase_rate: float = 0.015
-    phrase_share: float = 0.4
-    """Of a word's logit. The rest is the student's."""
+    phrase_weight: float = 4.0
+    """A word's logit is the student's, and so many times that of the phrases."""
     noisy_share: float = 0.25
     """Of the windows, which get slips of spelling, grammar and punctuation."""
     mixed_share: float = 0.15
     """Of the windows, which join sentences from several essays."""
     human_weight: float = 2.0
     """How much more it costs to take a person's word for a machine's than the reverse."""
-    stretch_words: int = 200
+    stretch_words: int = 300
     stretch_share: float = 0.5
-    switch_cost: float = 20.0
-    false_alarm_share: float = 0.004
-    """Of validation's human essays, and of each source of learners among them."""
+    switch_cost: float = 40.0
+    false_alarm_share: float = 0.005
+    """Of people like validation's, with 95% confidence, and of each source of learners there."""
     leave_out: tuple[str, ...] = ()
     """Sources and generators that neither train nor set the threshold."""
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -15,8 +16,9 @@ from vedette.essay.attribution import Pooling
 from vedette.essay.windows import Speller
 from vedette.training.checkpoints import checkpoint_folder
 from vedette.training.loop import Batch, Epoch, Plateau, Schedule, Task, fit, mixed_precision
+from vedette.training.progress import Tell
 from vedette.training.recipes.essay.essays import Essay, Material
-from vedette.training.recipes.essay.finishing import Tell, Trained, finish
+from vedette.training.recipes.essay.finishing import Trained, finish
 from vedette.training.recipes.essay.networks import Classifier, exported, load_encoder
 from vedette.training.recipes.essay.settings import PaperSettings
 
@@ -24,6 +26,7 @@ _WEIGHT_DECAY = 0.01
 _EARLY_STOPPING = Plateau(cut_after=3, stop_after=2)
 """The rate stays as it is: training stops before a cut is due."""
 _WHOLE_ESSAY = Pooling(stretch_words=1, stretch_share=1.0, switch_cost=0.0)
+_NO_PHRASES = np.zeros(1)
 
 
 class Course:
@@ -74,8 +77,15 @@ def train(material: Material, out: Path, settings: PaperSettings, notes: str, te
     )
     curves = {"bert": list(map(asdict, history))}
     provenance = {"preset": "paper", "settings": asdict(settings), "curves": curves}
-    window = settings.window_pieces
-    trained = Trained(exported(network), course.tokenizer, window, _WHOLE_ESSAY, provenance, None)
+    trained = Trained(
+        exported(network),
+        _NO_PHRASES,
+        course.tokenizer,
+        settings.window_pieces,
+        _WHOLE_ESSAY,
+        provenance,
+        None,
+    )
     finish(trained, material, out, notes, tell)
     shutil.rmtree(checkpoints)
 
